@@ -1,0 +1,26 @@
+import type * as ai from "@mariozechner/pi-ai";
+import type { BorderedLoader, ExtensionContext } from "@mariozechner/pi-coding-agent";
+import { messageOf } from "../shared/system/errors.ts";
+import { inert } from "../shared/text/terminal.ts";
+
+/** The parts of the running Pi that the bundle cannot import for itself. */
+export interface Host {
+  ai: Pick<typeof ai, "completeSimple">;
+  BorderedLoader: typeof BorderedLoader;
+}
+
+/** Shows one message. Print mode drops notifications, so there it goes to stderr. */
+export function tell(ctx: ExtensionContext, text: string, level: "info" | "warning" | "error" = "info"): void {
+  if (ctx.hasUI) ctx.ui.notify(inert(text), level);
+  else process.stderr.write(`${inert(text)}\n`);
+}
+
+/** Runs a command's work. Pi exits 0 after a handler throws, so a failure sets the exit code of print mode here. */
+export async function reportingFailure(ctx: ExtensionContext, work: () => Promise<void>): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    tell(ctx, messageOf(error), "error");
+    if (!ctx.hasUI) process.exitCode = 1;
+  }
+}

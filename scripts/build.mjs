@@ -1,0 +1,37 @@
+// Plain JavaScript, because Pi runs this on a git install with no dev dependencies.
+import { execFileSync } from "node:child_process";
+import { existsSync, rmSync, writeFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+process.chdir(fileURLToPath(new URL("..", import.meta.url)));
+rmSync("dist", { recursive: true, force: true });
+
+await build({
+  entryPoints: {
+    cli: "scripts/cli.ts",
+    index: "shared/index.ts",
+    transfer: "shared/transfer/index.ts",
+    extension: "extension/register.ts",
+  },
+  outdir: "dist",
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  mainFields: ["module", "main"],
+  // The SDKs use all of zod; bundling them would undo its tree-shaking for every other command.
+  external: ["@photostructure/sqlite", "@modelcontextprotocol/*", "@a2a-js/*"],
+  // Bundled CommonJS libraries require Node's own modules.
+  banner: { js: "const require = process.getBuiltinModule;" },
+  logLevel: "warning",
+});
+
+const { packetJsonSchema } = await import("../dist/index.js");
+writeFileSync("dist/packet.schema.json", `${JSON.stringify(packetJsonSchema(), null, 2)}\n`);
+
+const tsc = "node_modules/typescript/bin/tsc";
+if (process.argv.includes("--types") && existsSync(tsc)) {
+  execFileSync(process.execPath, [tsc, "-p", "tsconfig.types.json"], { stdio: "inherit" });
+}

@@ -1,0 +1,26 @@
+import type { Command } from "commander";
+import type { OperationContext } from "../../shared/operations/operation.ts";
+import { findWorkspace, openWorkspace } from "../../shared/system/workspace.ts";
+
+export interface CliContext extends OperationContext {
+  json: boolean;
+}
+
+interface GlobalFlags extends Record<string, string | boolean | undefined> {
+  json?: boolean;
+  workspaceRoot?: string;
+  cwd?: string;
+}
+
+/** What the program-wide flags say, wherever on the line they stood. */
+export function contextOf(command: Command): CliContext {
+  if (command.parent) return contextOf(command.parent);
+  const { json, workspaceRoot, cwd, ...rest } = command.opts<GlobalFlags>();
+  const named = workspaceRoot ?? cwd ?? process.env.AGENT_HANDOFF_WORKSPACE_ROOT;
+  return {
+    workspace: named ? openWorkspace(named) : findWorkspace(),
+    caller: "cli",
+    json: json === true,
+    overrides: Object.fromEntries(Object.entries(rest).map(([name, value]) => [name, String(value)])),
+  };
+}

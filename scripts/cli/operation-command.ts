@@ -1,0 +1,101 @@
+// Derives a command's arguments, flags and help from an operation's input schema.
+import { Argument, type Command, InvalidArgumentError, Option } from "commander";
+import type * as z from "zod";
+import { inputJsonSchema, type Operation, runOperation } from "../../shared/operations/operation.ts";
+import { parseJson } from "../../shared/schema/json.ts";
+import { contextOf } from "./context.ts";
+import { print, printJson } from "./output.ts";
+
+type FieldSchema = z.core.JSONSchema.BaseSchema;
+
+/** Adds one subcommand for each operation, and works out the flags only of the one that runs. */
+export function addOperations(parent: Command, operations: readonly Operation[]): void {
+  parent.helpCommand(false);
+  for (const operation of operations) {
+    if (!operation.cli) continue;
+    const command = parent.command(operation.cli.name).description(operation.description);
+    parent.hook("preSubcommand", (_, chosen) => {
+      if (chosen === command) bindOperation(command, operation);
+    });
+  }
+}
+
+export function bindOperation(command: Command, operation: Operation): void {
+  const { properties = {}, required = [] } = inputJsonSchema(operation);
+  const schemaOf = (field: string): FieldSchema => (typeof properties[field] === "object" ? properties[field] : {});
+  const positionals = operation.cli?.positionals ?? [];
+  const attributes = new Map<string, string>();
+
+  for (const field of positionals) command.addArgument(argumentFor(field, schemaOf(field), required.includes(field)));
+  for (const field of Object.keys(properties).filter((name) => !positionals.includes(name))) {
+    const flag = operation.cli?.flags?.[field] ?? field.replaceAll("_", "-");
+    for (const option of optionsFor(flag, schemaOf(field), required.includes(field))) {
+      command.addOption(option);
+      attributes.set(field, option.attributeName());
+    }
+  }
+
+  command.action(async () => {
+    const given = [
+      ...positionals.map((field, position) => [field, command.processedArgs[position]]),
+      ...[...attributes].map(([field, attribute]) => [field, command.getOptionValue(attribute)]),
+    ];
+    const { json, ...context } = contextOf(command);
+    const input = Object.fromEntries(given.filter(([, value]) => value !== undefined));
+    const result = await runOperation(operation, input, context);
+    if (json || !operation.present) printJson(result);
+    else print(await operation.present(result));
+    if (operation.failed?.(result)) process.exitCode = 1;
+  });
+}
+
+function argumentFor(field: string, schema: FieldSchema, required: boolean): Argument {
+  const name = field.replaceAll("_", "-");
+  return new Argument(required ? `<${name}>` : `[${name}]`, helpFor(schema)).argParser((text) =>
+    parseValue(text, schema),
+  );
+}
+
+function optionsFor(flag: string, schema: FieldSchema, required: boolean): Option[] {
+  const help = helpFor(schema, required);
+  if (schema.type === "boolean") {
+    const [on, off] = [new Option(`--${flag}`, help), new Option(`--no-${flag}`, help)];
+    return [on.hideHelp(schema.default === true), off.hideHelp(schema.default !== true && !required)];
+  }
+  const item = typeof schema.items === "object" && !Array.isArray(schema.items) ? schema.items : undefined;
+  if ((item ?? schema).type === "object") return [new Option(`--${flag} <json>`, help).argParser(parseJsonFlag)];
+  const option = new Option(
+    `--${flag} <${isNumeric(item ?? schema) ? "n" : "value"}>`,
+    item ? `${help} (repeatable)` : help,
+  );
+  if (!item) return [option.argParser((text) => parseValue(text, schema))];
+  return [option.argParser((text, earlier: unknown[] = []) => [...earlier, parseValue(text, item)])];
+}
+
+function helpFor(schema: FieldSchema, required = false): string {
+  const showsDefault = schema.default !== undefined && schema.type !== "boolean" && schema.type !== "array";
+  return [
+    schema.description,
+    schema.enum && `(${schema.enum.join(", ")})`,
+    showsDefault && `(default: ${JSON.stringify(schema.default)})`,
+    required && "(required)",
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+function isNumeric(schema: FieldSchema): boolean {
+  return schema.type === "integer" || schema.type === "number";
+}
+
+function parseValue(text: string, schema: FieldSchema): string | number {
+  if (!isNumeric(schema)) return text;
+  if (text.trim() === "" || Number.isNaN(Number(text))) throw new InvalidArgumentError("Expected a number.");
+  return Number(text);
+}
+
+function parseJsonFlag(text: string): unknown {
+  const value = parseJson(text);
+  if (value === undefined) throw new InvalidArgumentError("Expected JSON.");
+  return value;
+}

@@ -1,0 +1,53 @@
+import { Command, CommanderError, Option } from "commander";
+import { codeOf, HandoffError, INVALID_INPUT, messageOf } from "../../shared/system/errors.ts";
+import { packageVersion } from "../../shared/system/installation.ts";
+import { COMMANDS } from "./command-table.ts";
+import { note, printJson } from "./output.ts";
+
+/** Task-store flags, which may come before the command. The task reference documents them. */
+const STORE_FLAGS = ["--state-dir", "--exports-dir", "--current-task-path", "--dashboard-path", "--tool-profile"];
+
+export async function runProgram(args: string[]): Promise<void> {
+  // `handoff show | head` closes the pipe early, which is no failure.
+  process.stdout.on("error", (error) => process.exit(codeOf(error) === "EPIPE" ? 0 : 1));
+  const program = buildProgram();
+  try {
+    const asksForHelp = args[0] === "help" || args.length === 0;
+    await program.parseAsync(asksForHelp ? [...args.slice(1), "--help"] : args, { from: "user" });
+  } catch (error) {
+    process.exitCode = report(error, program.opts().json === true);
+  }
+}
+
+function buildProgram(): Command {
+  const program = new Command("handoff")
+    .description("Pass coding work from one agent to the next.")
+    .version(packageVersion())
+    .option("--json", "print the result as JSON")
+    .option("--workspace-root <dir>", "the project (default: the git root of this folder, else this folder)")
+    .option("--cwd <dir>", "another name for --workspace-root")
+    .configureHelp({ showGlobalOptions: true })
+    .showHelpAfterError("Add --help to see the usage.")
+    .helpCommand(false)
+    .exitOverride();
+  for (const flag of STORE_FLAGS) program.addOption(new Option(`${flag} <value>`).hideHelp());
+  for (const [heading, commands] of Object.entries(COMMANDS)) {
+    for (const [name, { summary, load }] of Object.entries(commands)) {
+      const command = program.command(name).summary(summary).description(summary).helpGroup(heading);
+      program.hook("preSubcommand", (_, chosen) => {
+        if (chosen === command) return load().then(({ define }) => define(command));
+      });
+    }
+  }
+  return program;
+}
+
+function report(error: unknown, asJson: boolean): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+  const code = codeOf(error) ?? "unexpected_error";
+  const details = error instanceof HandoffError ? error.details : undefined;
+  if (asJson) printJson({ ok: false, error: { code, message: messageOf(error), ...details } });
+  note(`handoff: ${messageOf(error)}`);
+  if (code === "unexpected_error" && error instanceof Error) note(error.stack ?? "");
+  return code === INVALID_INPUT ? 2 : 1;
+}

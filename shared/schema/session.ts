@@ -1,0 +1,97 @@
+// The one vocabulary that every reader speaks. Nothing after `sources/` knows which agent wrote a session.
+
+export const ROLES = ["user", "assistant", "context", "system", "other"] as const;
+export const KINDS = [
+  "message",
+  "tool-call",
+  "tool-result",
+  "bash-execution",
+  "compaction-summary",
+  "branch-summary",
+  "custom-message",
+  "system-event",
+] as const;
+
+export type Role = (typeof ROLES)[number];
+export type Kind = (typeof KINDS)[number];
+
+/** A path is as the agent typed it: absolute, or relative to the session's folder. */
+export interface FileChange {
+  path: string;
+  change: "changed" | "deleted";
+  movedTo?: string;
+}
+
+export interface PlanStep {
+  text: string;
+  status: "pending" | "in_progress" | "done" | "cancelled";
+}
+
+export type ToolAction =
+  | { type: "read"; path: string }
+  | { type: "write"; path: string }
+  | { type: "edit"; changes: FileChange[] }
+  /** `cwd` is set when the command ran elsewhere than in the session's folder. */
+  | { type: "shell"; command: string; cwd?: string }
+  /** The whole plan as it stands after this call, as steps or as prose. */
+  | { type: "plan"; steps: PlanStep[]; text?: string }
+  | { type: "subagent" }
+  /** A question to the user, whose answer is the result. */
+  | { type: "question" }
+  | { type: "other" };
+
+/**
+ * How a call ended, by the harness's account. For a shell, `ok` means that the whole line exited 0, `interrupted` an
+ * abort or a timeout, `not-run` a refusal or a cancelled call, and `running` that its end was not recorded here.
+ */
+export type ToolStatus = "ok" | "error" | "interrupted" | "not-run" | "running";
+
+export interface ToolOutcome {
+  status: ToolStatus;
+  /** Only a number that the session recorded; a success flag is not an exit code. */
+  exitCode: number | null;
+}
+
+/** A call that a subagent made, which has no message of its own. */
+export interface DelegatedCall {
+  action: ToolAction;
+  outcome: ToolOutcome;
+}
+
+/** A `tool-call` has an action, a `tool-result` an outcome, and a `bash-execution` both. They pair by `callId`. */
+export interface ToolFields {
+  name: string;
+  callId: string | null;
+  action?: ToolAction;
+  outcome?: ToolOutcome;
+  delegated?: DelegatedCall[];
+}
+
+/** One message as a reader found it: free of thinking, but not yet redacted. */
+export interface SessionEvent {
+  /** `user` is only what a person typed. Calls are `assistant`; results, summaries and injected text are `context`. */
+  role: Role;
+  sourceRole: string;
+  kind: Kind;
+  /** The record's own value, which the timeline validates. */
+  timestamp: unknown;
+  sourceId: string | null;
+  content: string;
+  tool?: ToolFields;
+}
+
+/** Why the last turn did not finish. `detail` is the provider's error text. */
+export interface CutOff {
+  reason: "aborted" | "error" | "length";
+  detail: string | null;
+}
+
+export interface SessionHeader {
+  agent: string;
+  id: string | null;
+  file: string | null;
+  cwd: string | null;
+  /** The git branch, where the agent recorded one. */
+  branch: string | null;
+  cutOff: CutOff | null;
+}

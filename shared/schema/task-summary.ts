@@ -1,0 +1,17 @@
+/** The live task that goes into a briefing. Each list is most important first. */
+export interface TaskSummary {
+  ref: string;
+  objective: string;
+  status: string;
+  blockers: string[];
+  actions: string[];
+  findings: string[];
+  decisions: string[];
+}
+
+/** What an export knows of its session when it asks the host for the matching task. */
+export interface TaskQuery {
+  workspace: string;
+  agent: string;
+  branch: string | null;
+}

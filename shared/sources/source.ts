@@ -1,0 +1,40 @@
+// What a reader implements. Records are parsed once and pushed through it, so it keeps ids and links, never text.
+import type { JsonObject } from "../schema/json.ts";
+import type { SessionEvent, SessionHeader } from "../schema/session.ts";
+
+/** Names an emitted event. Handles count up from 0. */
+export type EventHandle = number;
+
+export interface SessionSink {
+  /** Stores an event. It reaches the packet only if the reader lists it as active at the end. */
+  emit(event: SessionEvent): EventHandle;
+  /** Counts something that was left out on purpose. */
+  omit(what: "thinking" | "non-context" | "empty", amount?: number): void;
+  /** Counts a record or block of a type that the reader does not know. */
+  unknown(type: string): void;
+  /** Warnings with the same `problem` are merged, and keep the first few `where`s, such as "line 12". */
+  warn(problem: string, where?: string): void;
+}
+
+export interface ActiveHistory {
+  session: Omit<SessionHeader, "file">;
+  /** The conversation as it stands, in order. */
+  active: EventHandle[];
+  /** Events of turns that the user undid, whose changes to files may still be on disk. */
+  rewound: EventHandle[];
+}
+
+export interface SessionReader {
+  /** Takes each line of a JSONL file, or the whole object of a JSON file. */
+  read(record: JsonObject, line: number): void;
+  finish(): ActiveHistory | Promise<ActiveHistory>;
+}
+
+export interface Source {
+  /** The value of `--from`. */
+  name: string;
+  /** Whether this record shows that the file is in this format. It is asked about the first records, in order. */
+  recognises(record: JsonObject): boolean;
+  /** `file` is null for a session that a host holds in memory. */
+  open(sink: SessionSink, file: string | null): SessionReader;
+}

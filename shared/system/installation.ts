@@ -1,0 +1,40 @@
+// Pi 1.x puts no `bin` on PATH, so what we print or install names this copy of the CLI by its path.
+import { existsSync, realpathSync } from "node:fs";
+import { basename, delimiter, dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { readTextFile } from "./text-file.ts";
+
+export function packageRoot(): string {
+  let folder = dirname(fileURLToPath(import.meta.url));
+  while (!existsSync(join(folder, "package.json")) && folder !== dirname(folder)) folder = dirname(folder);
+  return folder;
+}
+
+export function packageVersion(): string {
+  return String(JSON.parse(readTextFile(join(packageRoot(), "package.json"))).version);
+}
+
+/** The program and script that run this CLI with no help from PATH, for hook and MCP entries. */
+export function cliInvocation(): [program: string, script: string] {
+  // Inside a compiled Pi, `execPath` is Pi itself.
+  const node = basename(process.execPath).startsWith("node") ? process.execPath : "node";
+  return [node, join(packageRoot(), "dist", "cli.js")];
+}
+
+/** A command line to print: `handoff …` where PATH leads to this copy, else `node /path/to/cli.js …`. */
+export function cliCommand(...args: string[]): string {
+  const [, script] = cliInvocation();
+  const onPath = (process.env.PATH ?? "")
+    .split(delimiter)
+    // npx and npm scripts add these folders for one run only.
+    .filter((folder) => basename(folder) !== ".bin")
+    .map((folder) => join(folder, "handoff"))
+    .find((candidate) => existsSync(candidate));
+  const program = onPath && realpathSync(onPath) === script ? ["handoff"] : ["node", script];
+  return shellLine([...program, ...args]);
+}
+
+/** Words as one line that a shell reads back unchanged. */
+export function shellLine(words: readonly string[]): string {
+  return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)).join(" ");
+}

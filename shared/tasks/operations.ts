@@ -1,0 +1,3 @@
+import type { Operation } from "../operations/operation.ts";
+
+export const TASK_OPERATIONS: readonly Operation[] = [];

@@ -1,0 +1,15 @@
+// biome-ignore-all lint/suspicious/noControlCharactersInRegex: control characters are this file's subject
+const COLOUR_OR_CURSOR = /\x1b\[[0-9;?]{0,32}[A-Za-z]/g;
+const CONTROL = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
+
+export function stripColours(text: string): string {
+  return text.replace(COLOUR_OR_CURSOR, "");
+}
+
+/** Text that cannot drive a terminal: colour codes go, and other controls show as escapes. Tabs and line ends stay. */
+export function inert(text: string): string {
+  if (text.search(CONTROL) === -1) return text;
+  return stripColours(text)
+    .replace(/\r\n?/g, "\n")
+    .replace(CONTROL, (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}

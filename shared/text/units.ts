@@ -1,0 +1,18 @@
+import { count } from "./plural.ts";
+
+const SECONDS = { day: 86_400, hour: 3600, minute: 60 };
+const BYTES = { GB: 1e9, MB: 1e6, kB: 1e3 };
+
+/** `3 hours ago`. */
+export function age(since: Date, now: Date = new Date()): string {
+  const seconds = (now.getTime() - since.getTime()) / 1000;
+  if (Number.isNaN(seconds)) return "at an unknown time";
+  const unit = Object.entries(SECONDS).find(([, length]) => seconds >= length);
+  return unit ? `${count(Math.floor(seconds / unit[1]), unit[0])} ago` : "just now";
+}
+
+/** `2.4 MB`. */
+export function size(bytes: number): string {
+  const unit = Object.entries(BYTES).find(([, length]) => bytes >= length);
+  return unit ? `${Number((bytes / unit[1]).toFixed(1))} ${unit[0]}` : `${bytes} B`;
+}
