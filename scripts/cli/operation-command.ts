@@ -3,6 +3,8 @@ import { Argument, type Command, InvalidArgumentError, Option } from "commander"
 import type * as z from "zod";
 import { inputJsonSchema, type Operation, runOperation } from "../../shared/operations/operation.ts";
 import { parseJson } from "../../shared/schema/json.ts";
+import { messageOf } from "../../shared/system/errors.ts";
+import { readTextFile } from "../../shared/system/text-file.ts";
 import { contextOf } from "./context.ts";
 import { print, printJson } from "./output.ts";
 
@@ -29,21 +31,25 @@ export function bindOperation(command: Command, operation: Operation): void {
   for (const field of positionals) command.addArgument(argumentFor(field, schemaOf(field), required.includes(field)));
   for (const field of Object.keys(properties).filter((name) => !positionals.includes(name))) {
     const flag = operation.cli?.flags?.[field] ?? field.replaceAll("_", "-");
-    for (const option of optionsFor(flag, schemaOf(field), required.includes(field))) {
+    const options = optionsFor(flag, schemaOf(field), required.includes(field), positionals.length === 0);
+    const fileFlag = operation.cli?.fileFlags?.[field];
+    if (fileFlag) options.push(fileOption(fileFlag, flag, schemaOf(field)));
+    for (const option of options) {
       command.addOption(option);
-      attributes.set(field, option.attributeName());
+      attributes.set(option.attributeName(), field);
     }
   }
 
   command.action(async () => {
     const given = [
       ...positionals.map((field, position) => [field, command.processedArgs[position]]),
-      ...[...attributes].map(([field, attribute]) => [field, command.getOptionValue(attribute)]),
+      ...[...attributes].map(([attribute, field]) => [field, command.getOptionValue(attribute)]),
     ];
     const { json, ...context } = contextOf(command);
     const input = Object.fromEntries(given.filter(([, value]) => value !== undefined));
     const result = await runOperation(operation, input, context);
-    if (json || !operation.present) printJson(result);
+    const piped = operation.cli?.jsonWhenPiped && !process.stdout.isTTY;
+    if (json || piped || !operation.present) printJson(result);
     else print(await operation.present(result));
     if (operation.failed?.(result)) process.exitCode = 1;
   });
@@ -56,20 +62,50 @@ function argumentFor(field: string, schema: FieldSchema, required: boolean): Arg
   );
 }
 
-function optionsFor(flag: string, schema: FieldSchema, required: boolean): Option[] {
+/** A `greedy` flag may take the words after it, since the command has no arguments to mistake them for. */
+function optionsFor(flag: string, schema: FieldSchema, required: boolean, greedy: boolean): Option[] {
   const help = helpFor(schema, required);
   if (schema.type === "boolean") {
-    const [on, off] = [new Option(`--${flag}`, help), new Option(`--no-${flag}`, help)];
+    const on = greedy ? new Option(`--${flag} [bool]`, help).argParser(parseBoolean) : new Option(`--${flag}`, help);
+    const off = new Option(`--no-${flag}`, help);
     return [on.hideHelp(schema.default === true), off.hideHelp(schema.default !== true && !required)];
   }
-  const item = typeof schema.items === "object" && !Array.isArray(schema.items) ? schema.items : undefined;
-  if ((item ?? schema).type === "object") return [new Option(`--${flag} <json>`, help).argParser(parseJsonFlag)];
-  const option = new Option(
-    `--${flag} <${isNumeric(item ?? schema) ? "n" : "value"}>`,
-    item ? `${help} (repeatable)` : help,
-  );
+  if (takesJson(schema)) return [new Option(`--${flag} <json>`, help).argParser(parseJsonFlag)];
+  const item = itemOf(schema);
+  const value = `${isNumeric(item ?? schema) ? "n" : "value"}${item && greedy ? "..." : ""}`;
+  const option = new Option(`--${flag} <${value}>`, item ? `${helpFor({ ...item, ...schema })} (repeatable)` : help);
   if (!item) return [option.argParser((text) => parseValue(text, schema))];
   return [option.argParser((text, earlier: unknown[] = []) => [...earlier, parseValue(text, item)])];
+}
+
+function fileOption(fileFlag: string, flag: string, schema: FieldSchema): Option {
+  return new Option(`--${fileFlag} <path>`, `read --${flag} from a file; - is standard input`)
+    .conflicts(new Option(`--${flag}`).attributeName())
+    .argParser((path) => (takesJson(schema) ? parseJsonFlag(readFlagFile(path)) : readFlagFile(path)));
+}
+
+function readFlagFile(path: string): string {
+  let text: string;
+  try {
+    text = readTextFile(path === "-" ? 0 : path);
+  } catch (error) {
+    throw new InvalidArgumentError(`Cannot read it: ${messageOf(error)}.`);
+  }
+  if (text.includes("\0")) throw new InvalidArgumentError("It is binary or UTF-16. Save it as UTF-8 text.");
+  return text;
+}
+
+function itemOf(schema: FieldSchema): FieldSchema | undefined {
+  return typeof schema.items === "object" && !Array.isArray(schema.items) ? schema.items : undefined;
+}
+
+function takesJson(schema: FieldSchema): boolean {
+  return (itemOf(schema) ?? schema).type === "object";
+}
+
+function parseBoolean(text: string): boolean {
+  if (/^(true|false)$/i.test(text)) return text.toLowerCase() === "true";
+  throw new InvalidArgumentError("Expected true or false.");
 }
 
 function helpFor(schema: FieldSchema, required = false): string {

@@ -1,5 +1,6 @@
 // An operation is declared once. Its CLI command, MCP tool, Pi tool, library function and reference entry derive from it.
 import * as z from "zod";
+import { isObject } from "../schema/json.ts";
 import { parseInput } from "../system/validate.ts";
 
 export interface OperationContext {
@@ -19,14 +20,22 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Result = unk
   description: string;
   /** An `action` changes state, a `query` only reads, and a `generator` derives output. */
   class: "action" | "query" | "generator";
+  /** Marks a `generator` that writes nothing. A `query` never writes. */
+  readOnly?: boolean;
   destructive?: boolean;
   input: Input;
+  /** The fields may also come inside one object of this name. */
+  nestedUnder?: string;
   cli?: {
     name: string;
     /** Fields taken as arguments, in order. The rest are flags, in kebab case. */
     positionals?: readonly string[];
     /** Other flag names, by field. */
     flags?: Readonly<Record<string, string>>;
+    /** For a text or JSON field, a flag that names a file to read it from. */
+    fileFlags?: Readonly<Record<string, string>>;
+    /** Print JSON unless the output is a terminal. */
+    jsonWhenPiped?: boolean;
   };
   /** Imports its handler when called, so that a list of declarations loads fast. */
   run(input: z.output<Input>, context: OperationContext): Promise<Result>;
@@ -34,6 +43,8 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Result = unk
   present?(result: Result): string | Promise<string>;
   /** A result for which the CLI exits 1. */
   failed?(result: Result): boolean;
+  /** Turns an error into a result, for an operation that always answers in an envelope. MCP gives it as structured content. */
+  envelop?(error: unknown, input: unknown, context: OperationContext): Result;
 }
 
 export function defineOperation<Input extends z.ZodObject, Result>(
@@ -47,7 +58,17 @@ export async function runOperation<Input extends z.ZodObject, Result>(
   input: unknown,
   context: OperationContext,
 ): Promise<Result> {
-  return operation.run(parseInput(operation.input, input), context);
+  const fields = flatten(input, operation.nestedUnder);
+  try {
+    return await operation.run(parseInput(operation.input, fields), context);
+  } catch (error) {
+    if (!operation.envelop) throw error;
+    return operation.envelop(error, fields, context);
+  }
+}
+
+export function isReadOnly(operation: Operation): boolean {
+  return operation.class === "query" || operation.readOnly === true;
 }
 
 /** The input as JSON Schema, without the parts that would only cost a model tokens. */
@@ -60,4 +81,10 @@ export function inputJsonSchema(operation: Pick<Operation, "input">): z.core.JSO
     },
   });
   return schema;
+}
+
+function flatten(input: unknown, wrapper: string | undefined): unknown {
+  if (wrapper === undefined || !isObject(input)) return input;
+  const { [wrapper]: nested, ...rest } = input;
+  return isObject(nested) ? { ...rest, ...nested } : input;
 }

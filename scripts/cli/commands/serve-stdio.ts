@@ -1,5 +1,16 @@
 import type { Command } from "commander";
+import { ALL_GROUPS, loadToolGroups } from "../../mcp/tool-groups.ts";
+import { contextOf } from "../context.ts";
+import { note } from "../output.ts";
 
 export function define(command: Command): void {
-  command.action(() => command.error("This command is not built yet."));
+  command.option("--tools <groups>", "the groups of tools to serve", ALL_GROUPS).action(async () => {
+    const place = contextOf(command);
+    const [operations, { serverFactory }, { serveStdio }] = await Promise.all([
+      loadToolGroups(command.opts<{ tools: string }>().tools),
+      import("../../mcp/server.ts"),
+      import("@modelcontextprotocol/server/stdio"),
+    ]);
+    serveStdio(serverFactory(operations, place), { onerror: (error) => note(`handoff: ${error.message}`) });
+  });
 }

@@ -1,0 +1,71 @@
+import { type CallToolResult, McpServer, type StandardSchemaWithJSON } from "@modelcontextprotocol/server";
+import {
+  inputJsonSchema,
+  isReadOnly,
+  type Operation,
+  type OperationContext,
+  runOperation,
+} from "../../shared/operations/operation.ts";
+import { objectOf } from "../../shared/schema/json.ts";
+import { codeOf, INVALID_INPUT, messageOf } from "../../shared/system/errors.ts";
+import { packageVersion } from "../../shared/system/installation.ts";
+
+export type Place = Pick<OperationContext, "workspace" | "overrides">;
+
+/** Makes servers with one tool for each operation. Over HTTP, the SDK asks for a new one at every request. */
+export function serverFactory(operations: readonly Operation[], { workspace, overrides }: Place): () => McpServer {
+  const identity = { name: "pi-handoff-kit", version: packageVersion() };
+  const tools = operations.map((operation) => ({ operation, listing: listingOf(operation) }));
+  return () => {
+    const server = new McpServer(identity, { capabilities: { tools: { listChanged: false } } });
+    for (const { operation, listing } of tools) {
+      server.registerTool(operation.name, listing, (input, { mcpReq }) =>
+        callTool(operation, input, { workspace, overrides, caller: "mcp", signal: mcpReq.signal }),
+      );
+    }
+    return server;
+  };
+}
+
+function listingOf(operation: Operation) {
+  return {
+    description: operation.description,
+    inputSchema: advertisedSchema(operation),
+    annotations: isReadOnly(operation)
+      ? { readOnlyHint: true }
+      : { readOnlyHint: false, destructiveHint: operation.destructive === true },
+  };
+}
+
+/** Lists the schema and lets every value through: the operation checks its own input, and words its own refusal. */
+function advertisedSchema(operation: Operation): StandardSchemaWithJSON {
+  const schema = (): Record<string, unknown> => inputJsonSchema(operation);
+  return {
+    "~standard": {
+      version: 1,
+      vendor: "pi-handoff-kit",
+      jsonSchema: { input: schema, output: schema },
+      validate: (value) => ({ value }),
+    },
+  };
+}
+
+async function callTool(operation: Operation, input: unknown, context: OperationContext): Promise<CallToolResult> {
+  try {
+    const result = await runOperation(operation, input, context);
+    if (operation.envelop) return enveloped(objectOf(result));
+    return text(operation.present ? await operation.present(result) : JSON.stringify(result));
+  } catch (error) {
+    return { ...text(`${messageOf(error)} (${codeOf(error) ?? "unexpected_error"})`), isError: true };
+  }
+}
+
+/** A refusal such as a revision conflict is an answer that clients read. Only a wrong call is a tool error. */
+function enveloped(envelope: Record<string, unknown>): CallToolResult {
+  const wrongCall = objectOf(envelope.data).code === INVALID_INPUT;
+  return { ...text(JSON.stringify(envelope)), structuredContent: envelope, ...(wrongCall && { isError: true }) };
+}
+
+function text(content: string): CallToolResult {
+  return { content: [{ type: "text", text: content }] };
+}
