@@ -1,0 +1,35 @@
+// Time stays linear because a detector reads a bounded stretch of text around a hit, unless it finds a secret,
+// which the scan then skips. An unbounded loop is always `*` or `+` over one class, which needs no regex stack.
+
+export interface Secret {
+  start: number;
+  end: number;
+  kind: string;
+}
+
+export interface Detector {
+  /** The characters at which the scan stops to test `cue`. */
+  anchors: string;
+  /** Cheap, bounded lookarounds that hold just after the anchor wherever `find` can succeed. */
+  cue: string;
+  /** The exact rule. `at` is just after the anchor, and text before `floor` belongs to an earlier secret. */
+  find(text: string, at: number, floor: number): Secret | undefined;
+}
+
+export const MARKER_START = "[REDACTED:";
+
+export function markerOf(kind: string): string {
+  return `${MARKER_START}${kind}]`;
+}
+
+/** Runs a sticky expression at one position. */
+export function matchAt(sticky: RegExp, text: string, at: number): RegExpExecArray | null {
+  sticky.lastIndex = at;
+  return sticky.exec(text);
+}
+
+/** Where a sticky expression ends when it is run at one position, or that position if it fails. */
+export function skip(sticky: RegExp, text: string, at: number): number {
+  sticky.lastIndex = at;
+  return sticky.test(text) ? sticky.lastIndex : at;
+}

@@ -1,0 +1,94 @@
+import { matchAt, type Secret, skip } from "./detector.ts";
+import type { SecretName } from "./names.ts";
+import { looksGenerated, wordsOf } from "./shapes.ts";
+import { isOpaque, isSecretLiteral, JUDGED_LENGTH } from "./values.ts";
+
+/** How far an unquoted value can be trusted to be text: in a shell word, on a line of its own, or among code. */
+export type Setting = "shell" | "line" | "code";
+
+const OPENING_QUOTE = /(?:[bru]|@)?(\\{0,7})("""|'''|["'`])/y;
+/** Plain words to the end of the line, as YAML and INI allow. */
+const PASSPHRASE = /[a-z\d]+(?: [a-z\d]+){3,11}(?=[\r\n]|$)/y;
+
+/** The secret that starts at `at`, in quotes or bare, if the value there is one. */
+export function readValue(text: string, at: number, name: SecretName, setting: Setting): Secret | undefined {
+  const quote = matchAt(OPENING_QUOTE, text, at);
+  const start = at + (quote?.[0].length ?? 0);
+  const endIn = (source: string, from: number): number =>
+    quote ? quotedEnd(source, from, quote[2] ?? "", quote[1]?.length ?? 0) : bareEnd(source, from, setting, text, at);
+  const window = text.slice(start, start + JUDGED_LENGTH);
+  const length = endIn(window, 0);
+  const value = window.slice(0, length);
+  if (quote?.[2] === "`" && setting === "shell" && value.includes(" ")) return undefined;
+  const phrase =
+    !quote && setting === "line" && name.kind === "password" ? matchAt(PASSPHRASE, window, 0)?.[0] : undefined;
+  if (phrase) return isSecretLiteral(phrase, name) ? { start, end: start + phrase.length, kind: name.kind } : undefined;
+  if (quote ? isBetweenStrings(value, window) : setting !== "shell" && isCode(value, window, name, setting))
+    return undefined;
+  if (!quote && CALL.test(window)) return undefined;
+  if (!isSecretLiteral(value.trim(), name)) return undefined;
+  return { start, end: length < JUDGED_LENGTH - 8 ? start + length : endIn(text, start), kind: name.kind };
+}
+
+/** Inside JSON a quote has one backslash before it, and a quote within that string has three. */
+function quotedEnd(text: string, from: number, quote: string, escapes: number): number {
+  let backslashes = 0;
+  for (let index = from; index < text.length; index++) {
+    const character = text[index];
+    if (quote.length === 1 && (character === "\n" || character === "\r")) return index;
+    if (text.startsWith(quote, index) && backslashes % (2 * escapes + 2) <= escapes) {
+      const doubled = quote === "'" && text[index + 1] === "'" && index > from;
+      if (!doubled) return index - Math.min(escapes, backslashes);
+      index++;
+    }
+    backslashes = character === "\\" ? backslashes + 1 : 0;
+  }
+  return text.length;
+}
+
+/** In `"Password: " + input + "!"` the quote closes a string, and what follows is code. */
+function isBetweenStrings(value: string, window: string): boolean {
+  return /^(?:\s|[,;)\]}+.](?:[\s,;)\]}]|\w+\(|$))/.test(value) || (value === window && value.includes(" "));
+}
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: `env -0` and terminal colours end a value.
+const WORD = /[^\s"'`\\\0-\x1f]*/y;
+const QUERY_VALUE = /[^\s"'`\\&#<>)]*/y;
+/** Where the next setting starts, in a connection string, a query or a line of shell. */
+const NEXT_SETTING = /[;&,][A-Za-z][\w ]{1,30}=(?!=|$)|&&|<\//;
+const CALL =
+  /^(?:[&*!@]|await |new )?[A-Za-z_][\w.:?!$>-]*(?:[([<](?:[\w$.]*(?:[\s"'`()[\]<>,|]|$))|\.[a-z]+[A-Z_.])|^(?:process|os|env|self|this|config|settings|args|opts|options|var|secrets)\./;
+
+function bareEnd(source: string, from: number, setting: Setting, text: string, at: number): number {
+  const inQuery = matchAt(/(?<=[?&][\w.-]{1,40}=)/y, text, at);
+  let end = skip(inQuery ? QUERY_VALUE : WORD, source, from);
+  // A quote or a backslash inside a word belongs to it, unless it closes a string or spells a line break.
+  while (!inQuery && end > from && matchAt(/["'`][A-Za-z0-9]|\\[^nrt"'\\\s]/y, source, end))
+    end = skip(WORD, source, end + 1);
+  const next = source.slice(from, end).search(NEXT_SETTING);
+  if (next >= 0) end = from + next;
+  const closers = setting === "shell" && matchAt(/[\r\n]|$/y, source, end) ? ";," : ";,)]}.";
+  while (end > from && closers.includes(source.charAt(end - 1))) end--;
+  return end;
+}
+
+const CODE_WORDS =
+  /^(?:pass(?:word|wd|phrase)?|pwd|secrets?|tokens?|keys?|credentials?|str(?:ing)?|type|schema|field|bytes|buffer|array|ref|value|provider|hash|like|id)$/;
+
+/** Whether an unquoted value is a variable, a type or the start of a sentence. */
+function isCode(value: string, window: string, name: SecretName, setting: Setting): boolean {
+  if (/^[-+*&!~([{<>|/$@#%:=?]/.test(value) && !(setting === "line" && looksGenerated(value))) return true;
+  if (/^[\w$]+(?:(?:[?!]?\.|::|->)[A-Za-z_$#][\w$]*)+!?$/.test(value))
+    return !/\d/.test(value) || !looksGenerated(value);
+  const endsLine = /^[ \t]*(?:[\r\n]|\\[rn]|$)|^[ \t]+#/.test(window.slice(value.length));
+  const alone = setting === "line" && endsLine;
+  if (/[(){}[\];,=]./.test(value.replace(/=+$/, "")) && !alone) return true;
+  if (isOpaque(value) && (alone || value.length >= 8)) return false;
+  const words = wordsOf(value);
+  const namesCode = CODE_WORDS.test(words.at(-1) ?? "");
+  if (/[A-Za-z].*\d|\d.*[A-Za-z]|\w[!@#$%^&*]+\w/.test(value))
+    return (namesCode && !alone && !/\d\d$/.test(value)) || /^[A-Za-z]+\d+[A-Z][a-z]+$|^[uif]\d+$/.test(value);
+  if (!alone) return true;
+  if (name.upper || value.includes("-")) return false;
+  return namesCode || value.includes("_") || /^[a-z]+[A-Z]/.test(value);
+}

@@ -1,0 +1,32 @@
+import { type Detector, matchAt } from "./detector.ts";
+import { looksGenerated, wordSet } from "./shapes.ts";
+import { isStandIn } from "./values.ts";
+
+/** Passwords are pasted unescaped, so one may hold `@`, `/` or `#`: it ends at the last `@` before a host. */
+const USER_AND_PASSWORD =
+  /(\\?\/\\?\/[^\s:/"'`<>[\\]{0,128}:)((?!\d{1,5}[/?#,])[^\s"'`<>@\\]{1,2048}(?:@(?!(?:localhost|[\w-]{1,63}[.:][\w.:-]{1,80})[/?])[^\s"'`<>@,\\]{0,64}){0,4})@(?=[\w[$/{%<-])/y;
+const TOKEN_AS_USER = /(\/\/)([\w-]{20,2048})@/y;
+const WEBHOOK =
+  /(\/\/(?:hooks\.slack\.com\/(?:services|workflows|triggers)|(?:\w{1,8}\.)?discord(?:app)?\.com\/api\/webhooks|[\w-]{1,64}\.webhook\.office\.com\/webhookb2)\/)([\w/@-]{20,2048})/y;
+const PLACEHOLDERS = wordSet("password pass passwd pwd pw token your_password your-password yourpassword");
+
+/** The password in a URL, a token that stands for its user, and the path of a chat webhook. */
+export const urls: Detector = {
+  anchors: ":",
+  cue: "(?=\\\\?/\\\\?/(?:[^\\s/:@]{0,128}(?:@|:(?!\\d{1,5}\\b[^@]))|[\\w-]{128}|[\\w.-]{0,72}(?:hook|discord)))",
+  find(text, at) {
+    const webhook = matchAt(WEBHOOK, text, at);
+    const login = webhook ? null : matchAt(USER_AND_PASSWORD, text, at);
+    const match = webhook ?? login ?? matchAt(TOKEN_AS_USER, text, at);
+    const [, before = "", value = ""] = match ?? [];
+    if (
+      login
+        ? isStandIn(value) || PLACEHOLDERS.has(value.toLowerCase())
+        : !(webhook ? /\d/.test(value) : looksGenerated(value))
+    )
+      return undefined;
+    const start = at + before.length;
+    if (login && value === "x-oauth-basic") return { start: at + 2, end: start + value.length, kind: "token" };
+    return { start, end: start + value.length, kind: webhook ? "webhook" : login ? "password" : "token" };
+  },
+};

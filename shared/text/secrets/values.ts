@@ -1,0 +1,62 @@
+import { MARKER_START } from "./detector.ts";
+import type { SecretName } from "./names.ts";
+import { looksGenerated, wordSet, wordsOf } from "./shapes.ts";
+
+/** Only so much of a value is looked at to judge it. */
+export const JUDGED_LENGTH = 256;
+const SHORTEST_GENERATED = 12;
+
+/** A reference, a template, a path, a mask or an elision stands where a secret would. */
+const STAND_IN =
+  /^(?:\$[A-Za-z_]+$|\$[A-Z_][A-Z\d_]*(?![a-z])|\$\d$|\$env:|%\w+%$|%[sv(]|\{[\w.]*\}|<.*>|\[.*\]$|[.~]{1,2}[/\\]|\/[a-z._-]+(?:\/|$)|\/Users\/|[A-Z]:\\|[a-z][a-z\d+]*:\/\/|![a-z]+ |[\W_]*$)|[$#]\{|\$\(|\{\{|\.\.\.$|^.{0,16}(?:\.\.\.|…|\*\*\*)|(?:^|[-_])(?:xxx+|XXX+)$/;
+const KEYWORDS = wordSet(
+  "null nil none undefined true false yes no on off string str number int boolean bool bytes text any unknown never object void required optional empty unset set missing hidden masked redacted default auto include omit inherit await new function async value input data args result env self this todo tbd",
+);
+const PLACEHOLDER_WORDS = wordSet("your here example dummy placeholder fake mock sample test insert replace");
+const FILLER_WORDS = wordSet(
+  "my the a api access auth oauth refresh bearer client private key token secret password pass pwd user sk ant me with",
+);
+const PROSE_WORDS = wordSet(
+  "the a an to of for is are be if in or and not with from that this must your enter required invalid password token key secret",
+);
+
+/** Judges a value that is known to be text, not code: one in quotes, or in an environment variable. */
+export function isSecretLiteral(whole: string, name: SecretName): boolean {
+  const value = whole.slice(0, JUDGED_LENGTH);
+  if (value.length < (name.kind === "password" ? 3 : 6) || isStandIn(value)) return false;
+  if (name.kind === "token" && /^[\d_]{1,9}$/.test(value)) return false;
+  if (!name.sure) return value.length >= SHORTEST_GENERATED && !/[\s(,]/.test(value) && isOpaque(value);
+  if (looksGenerated(value) && !value.includes(" ")) return true;
+  const words = wordsOf(value);
+  if (value.includes(" ")) return !words.some((word) => PROSE_WORDS.has(word));
+  if (/\d\d\d|[^\w.:/-]/.test(value)) return true;
+  return !isPlaceholder(words) && !repeatsName(value, words, name);
+}
+
+export function isStandIn(value: string): boolean {
+  if (value.includes(MARKER_START) || KEYWORDS.has(value.toLowerCase())) return true;
+  return STAND_IN.test(value) && (/[\0-~…•]/.test(value) || !/\p{L}/u.test(value));
+}
+
+/** Generated, or too long to be a word. */
+export function isOpaque(value: string): boolean {
+  return looksGenerated(value) || /[a-z]{20}|[A-Z]{20}|[A-Za-z]\d{6}|\d{6}[A-Za-z]/.test(value);
+}
+
+function isPlaceholder(words: string[]): boolean {
+  if (words[0] === "your" || words.at(-1) === "here") return true;
+  return (
+    words.some((word) => PLACEHOLDER_WORDS.has(word)) &&
+    words.every((word) => PLACEHOLDER_WORDS.has(word) || FILLER_WORDS.has(word))
+  );
+}
+
+/** `ACCESS_TOKEN = "access_token"` defines a name, and `apiKey: "OPENAI_API_KEY"` points to a variable. */
+function repeatsName(value: string, words: string[], name: SecretName): boolean {
+  if (/^[A-Z][A-Z\d]*(?:_[A-Z\d]+)*_(?:KEY|TOKEN|SECRET|PASSWORD)$/.test(value)) return true;
+  if (/\d/.test(value)) return false;
+  const [said, named] = [words.join(""), name.words.join("")];
+  return said.endsWith(named) && words.length > name.words.length
+    ? value.includes(".")
+    : said !== "" && named.endsWith(said);
+}
