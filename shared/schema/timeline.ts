@@ -1,3 +1,4 @@
+import type { PacketMessage } from "./packet.ts";
 import type { Kind, Role, SessionHeader, ToolFields } from "./session.ts";
 
 /** What stays in memory of a cleaned, redacted message. Its text is on disk until `Timeline.text` is called. */
@@ -30,4 +31,11 @@ export interface RewoundResult {
   message: TimelineMessage;
   /** The index of the last kept message that happened before it, or 0. */
   after: number;
+}
+
+/** A message on its way into a packet. */
+export interface StoredMessage {
+  message: PacketMessage;
+  /** Its JSON where that exists already, which saves encoding it again. */
+  jsonWithoutIndex?: Uint8Array;
 }

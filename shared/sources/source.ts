@@ -22,6 +22,10 @@ export interface ActiveHistory {
   active: EventHandle[];
   /** Events of turns that the user undid, whose changes to files may still be on disk. */
   rewound: EventHandle[];
+  /** How many entries a JSON document held. A JSONL file's records are counted for the reader. */
+  entries?: number;
+  /** The session's own file, when the input is only a copy that names it. */
+  file?: string;
 }
 
 export interface SessionReader {

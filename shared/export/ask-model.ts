@@ -1,0 +1,42 @@
+import type { BriefingMaterial } from "../briefing/material.ts";
+import { type BriefingModel, modelBriefing } from "../briefing/model.ts";
+import type { Briefing } from "../schema/packet.ts";
+import { messageOf } from "../system/errors.ts";
+import { oneLine } from "../text/clip.ts";
+import type { Redactor } from "../text/redact.ts";
+
+const REASON_LIMIT = 300;
+
+interface Limits {
+  seconds: number;
+  skip: AbortSignal | undefined;
+  redact: Redactor;
+}
+
+/** The model's briefing, or `plain` with the real reason. It ends on time even if the model ignores its signal. */
+export async function askForBriefing(
+  material: BriefingMaterial,
+  model: BriefingModel,
+  plain: Briefing,
+  { seconds, skip, redact }: Limits,
+): Promise<Briefing> {
+  const stop = new AbortController();
+  const { signal } = stop;
+  const stopped = new Promise<never>((_, reject) => signal.addEventListener("abort", () => reject(signal.reason)));
+  const onSkip = (): void => stop.abort(new Error("skipped by the user"));
+  const timer = setTimeout(() => stop.abort(new Error(`no answer within ${seconds} s`)), seconds * 1000);
+  skip?.addEventListener("abort", onSkip);
+  if (skip?.aborted) onSkip();
+  try {
+    const content = await (signal.aborted
+      ? stopped
+      : Promise.race([stopped, modelBriefing(material, model, { signal, redact })]));
+    return { generated_by: "model", model: model.id, content, fallback_reason: null };
+  } catch (error) {
+    const reason = `${model.id}: ${messageOf(signal.aborted ? signal.reason : error)}`;
+    return { ...plain, fallback_reason: oneLine(redact(reason.toWellFormed()).text, REASON_LIMIT) };
+  } finally {
+    clearTimeout(timer);
+    skip?.removeEventListener("abort", onSkip);
+  }
+}

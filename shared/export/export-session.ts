@@ -1,0 +1,115 @@
+// source -> timeline -> facts -> briefing -> packet. The packet is on disk before any model is asked.
+import { dirname, join, resolve } from "node:path";
+import { deterministicBriefing } from "../briefing/deterministic.ts";
+import type { BriefingMaterial } from "../briefing/material.ts";
+import { deriveFacts } from "../facts/derive.ts";
+import { chosenFolder, packetsFolder } from "../packet/destination.ts";
+import { BRIEFING_FILE, JSON_FILE, MARKDOWN_FILE } from "../packet/layout.ts";
+import { type PublishedPacket, publishPacket, revisePacket } from "../packet/publish.ts";
+import type { PacketContent } from "../packet/write.ts";
+import type { Briefing } from "../schema/packet.ts";
+import { readRecords, readSessionFile, sourceNamed } from "../sources/read-session.ts";
+import { HandoffError } from "../system/errors.ts";
+import { loadSettings } from "../system/settings.ts";
+import { findWorkspace, openWorkspace } from "../system/workspace.ts";
+import { createRedactor } from "../text/redact.ts";
+import { type FinishedTimeline, startTimeline, type TimelineBuilder, UNKNOWN_ENTRIES } from "../timeline/builder.ts";
+import { packetDraft } from "./draft.ts";
+import { ignorePackets } from "./gitignore.ts";
+import type { ExportOptions, ExportResult } from "./options.ts";
+import { explainWriteFailure } from "./write-failure.ts";
+
+const MODEL_PENDING = "the export was stopped before the model answered";
+
+export async function exportSession(options: ExportOptions): Promise<ExportResult> {
+  const workspace = options.workspace === undefined ? findWorkspace() : openWorkspace(options.workspace);
+  const { out, model } = options;
+  const parentFolder = out === undefined ? packetsFolder(workspace) : dirname(chosenFolder(workspace, out));
+  const settings = await loadSettings();
+  const redact = createRedactor(settings.redact_patterns);
+  const builder = startTimeline(parentFolder, redact);
+  try {
+    const timeline = await readTimeline(options, builder);
+    const gitignoreChanged = await ignorePackets(workspace, options.addGitignore);
+    const goal = redact(options.goal?.trim().toWellFormed() ?? "");
+    const parent = null;
+    const facts = await deriveFacts(timeline, { workspace, goal: goal.text || null, parent });
+    const branch = facts.git?.branch ?? timeline.session.branch;
+    const task = (await options.findTask?.({ workspace, agent: timeline.session.agent, branch })) ?? null;
+    const material: BriefingMaterial = { timeline, facts, parent, task, now: new Date() };
+
+    const draft = packetDraft(timeline, material, { workspace, secretsInGoal: goal.count });
+    const contentWith = (briefing: Briefing): PacketContent => ({
+      draft: { ...draft, briefing },
+      messages: timeline.stored,
+    });
+    const reason = !model
+      ? "no model was asked for"
+      : "unavailable" in model
+        ? redact(model.unavailable).text
+        : MODEL_PENDING;
+    const plain: Briefing = {
+      generated_by: "deterministic",
+      model: null,
+      content: deterministicBriefing(material),
+      fallback_reason: reason,
+    };
+    let packet = publishPacket(workspace, contentWith(plain), { out });
+
+    if (model && "ask" in model) {
+      options.onProgress?.({ stage: "briefing", model: model.id });
+      const { askForBriefing } = await import("./ask-model.ts");
+      const limits = { seconds: settings.briefing_deadline_seconds, skip: options.skipModel, redact };
+      packet = revisePacket(packet, contentWith(await askForBriefing(material, model, plain, limits)));
+    }
+    if (options.editBriefing) {
+      const { editedBriefing } = await import("./edit-briefing.ts");
+      const edited = await editedBriefing(packet.head.briefing, options.editBriefing, redact);
+      if (edited) packet = revisePacket(packet, contentWith(edited));
+    }
+    return resultOf(packet, gitignoreChanged);
+  } catch (error) {
+    throw explainWriteFailure(error, parentFolder);
+  } finally {
+    builder.close();
+  }
+}
+
+async function readTimeline(options: ExportOptions, { sink, finish }: TimelineBuilder): Promise<FinishedTimeline> {
+  let timeline: FinishedTimeline;
+  if ("file" in options) {
+    const onProgress = (bytes: number, total: number): void => options.onProgress?.({ stage: "reading", bytes, total });
+    const read = await readSessionFile(options.file, sink, { from: options.from, onProgress });
+    timeline = finish(read, options.file === "-" ? null : resolve(options.file));
+  } else if ("snapshot" in options) {
+    timeline = finish(await readRecords([options.snapshot], sourceNamed("snapshot"), sink, null), null);
+  } else {
+    timeline = finish(
+      await readRecords(options.records, sourceNamed(options.from), sink, null),
+      options.sessionFile ?? null,
+    );
+  }
+  if (timeline.messages.length === 0) {
+    throw new HandoffError("The session has no messages yet, so there is nothing to hand off.", "empty_session");
+  }
+  if (options.strict && timeline.stats.unknown_entries_seen > 0) {
+    const which = timeline.warnings
+      .find((warning) => warning.startsWith(UNKNOWN_ENTRIES))
+      ?.slice(UNKNOWN_ENTRIES.length);
+    const problem = `The session has entries of an unknown type${which ?? "."}`;
+    throw new HandoffError(`${problem} Export without --strict to leave them out.`, "unknown_entries");
+  }
+  return timeline;
+}
+
+function resultOf({ folder, head }: PublishedPacket, gitignoreChanged: boolean): ExportResult {
+  return {
+    packetId: head.source.packet_id,
+    folder,
+    jsonFile: join(folder, JSON_FILE),
+    markdownFile: join(folder, MARKDOWN_FILE),
+    briefingFile: join(folder, BRIEFING_FILE),
+    head,
+    gitignoreChanged,
+  };
+}

@@ -1,0 +1,46 @@
+import type { JsonObject } from "../schema/json.ts";
+import { cliCommand } from "../system/installation.ts";
+import { count } from "../text/plural.ts";
+import type { ExportResult } from "./options.ts";
+
+/** What every host tells the user after an export, apart from the paths. */
+export function exportReport({ head, packetId, briefingFile, jsonFile, gitignoreChanged }: ExportResult): string {
+  const { briefing, stats, warnings } = head;
+  const author = briefing.model
+    ? `written by ${briefing.model}`
+    : `written without a model (${briefing.fallback_reason})`;
+  return [
+    `Packet ${packetId}: ${count(stats.messages_written, "message")}, ${count(stats.secrets_redacted, "secret")} redacted.`,
+    `Briefing ${author}.`,
+    ...warnings.map((warning) => `Warning: ${warning}`),
+    ...(gitignoreChanged ? ["Added .handoffs/ to .gitignore."] : []),
+    "",
+    "Paste this into the next agent:",
+    `  Read ${briefingFile} and carry on from it; open its evidence in ${jsonFile} only as needed.`,
+    "Or start one on it (pi, claude, codex, opencode or gemini):",
+    `  ${cliCommand("continue", packetId, "--in", "claude")}`,
+  ].join("\n");
+}
+
+/** The same for a program, under the packet's own key names. */
+export function exportSummary({
+  head,
+  packetId,
+  folder,
+  jsonFile,
+  markdownFile,
+  briefingFile,
+}: ExportResult): JsonObject {
+  return {
+    ok: true,
+    packet_id: packetId,
+    directory: folder,
+    json_file: jsonFile,
+    markdown_file: markdownFile,
+    briefing_file: briefingFile,
+    briefing: head.briefing,
+    source: head.source,
+    stats: head.stats,
+    warnings: head.warnings,
+  };
+}

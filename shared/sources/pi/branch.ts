@@ -1,0 +1,59 @@
+// Chooses the active branch of Pi's entry tree, and survives a tree that is damaged.
+import type { CutOff, ToolFields } from "../../schema/session.ts";
+import type { EventHandle, SessionSink } from "../source.ts";
+
+/** What stays in memory of one entry. */
+export interface Entry {
+  position: number;
+  line: number;
+  /** Undefined in version 1, where each entry follows the one before it. */
+  parentId: string | null | undefined;
+  role: string;
+  timestamp: unknown;
+  events: EventHandle[];
+  /** Set on a tool result. */
+  result: ToolFields | undefined;
+  /** Set on a tool result: the entry that made its call. */
+  caller: Entry | undefined;
+  cutOff: CutOff | null;
+  /** Set on a context edit. It takes the place of its target's events, and hides them if it has none. */
+  edits: Entry | undefined;
+}
+
+export interface Tree {
+  entries: Entry[];
+  byId: Map<string, Entry>;
+}
+
+/** Root to leaf, with the results that hang beside the chain put after their calls. */
+export function activeBranch(tree: Tree, leaf: Entry | undefined, sink: SessionSink): Entry[] {
+  const chain = walkToRoot(tree, leaf, sink);
+  if (chain.size === tree.entries.length) return [...chain].reverse();
+  const answered = new Set([...chain].map((entry) => entry.result?.callId));
+  const beside = new Map<Entry, Entry[]>();
+  for (const entry of tree.entries) {
+    const { caller, result } = entry;
+    if (!caller || !chain.has(caller) || answered.has(result?.callId)) continue;
+    answered.add(result?.callId);
+    beside.set(caller, [...(beside.get(caller) ?? []), entry]);
+  }
+  return [...chain].reverse().flatMap((entry) => [entry, ...(beside.get(entry) ?? [])]);
+}
+
+function walkToRoot({ entries, byId }: Tree, leaf: Entry | undefined, sink: SessionSink): Set<Entry> {
+  const chain = new Set<Entry>();
+  let earliest = entries.length;
+  for (let entry = leaf; entry; ) {
+    chain.add(entry);
+    earliest = Math.min(earliest, entry.position);
+    if (entry.parentId === null) break;
+    const parent = entry.parentId === undefined ? entries[entry.position - 1] : byId.get(entry.parentId);
+    const broken = !parent || chain.has(parent);
+    if (broken && entry.parentId !== undefined) {
+      const problem = parent ? "Entries whose parents form a cycle" : "Entries whose parent was never written";
+      sink.warn(`${problem}; the turns before them were joined on in file order`, `line ${entry.line}`);
+    }
+    entry = broken ? entries[earliest - 1] : parent;
+  }
+  return chain;
+}

@@ -1,0 +1,110 @@
+// One Pi message becomes zero or more events. Only the fields named here are copied, so reasoning cannot follow.
+
+import { type JsonObject, objectOf, objectsOf, stringOf } from "../../schema/json.ts";
+import { MEMORY_MESSAGE_TYPE } from "../../schema/marker.ts";
+import type { SessionEvent, ToolOutcome } from "../../schema/session.ts";
+import type { SessionSink } from "../source.ts";
+import { imagePlaceholder } from "../tool-text.ts";
+import { userCommand } from "../user-command.ts";
+import { splitPrompt } from "./prompt.ts";
+import { actionOf, delegatedCalls, describeCall, outcomeOf } from "./tools.ts";
+
+export type EventBody = Pick<SessionEvent, "role" | "kind" | "content" | "tool">;
+
+export function eventsOfMessage(message: JsonObject, sink: SessionSink): EventBody[] {
+  switch (message.role) {
+    case "user":
+      return promptEvents(textOf(message.content, sink));
+    case "assistant":
+      return replyEvents(message.content, sink);
+    case "toolResult":
+      return resultEvents(message, sink);
+    case "bashExecution":
+      return message.excludeFromContext === true ? leftOut(sink) : [userCommand(message)];
+    case "custom":
+    case "hookMessage":
+      if (message.customType === MEMORY_MESSAGE_TYPE) return leftOut(sink);
+      return [{ role: "context", kind: "custom-message", content: textOf(message.content, sink) }];
+    case "compactionSummary":
+      return [{ role: "context", kind: "compaction-summary", content: stringOf(message.summary) ?? "" }];
+    case "branchSummary":
+      return [{ role: "context", kind: "branch-summary", content: stringOf(message.summary) ?? "" }];
+    case "system":
+      return leftOut(sink);
+    default:
+      sink.unknown(`${stringOf(message.role) ?? "roleless"} message`);
+      return [];
+  }
+}
+
+export function textOf(content: unknown, sink: SessionSink): string {
+  if (typeof content === "string") return content;
+  return objectsOf(content)
+    .map((block) => blockText(block, sink))
+    .filter((text) => text !== "")
+    .join("\n");
+}
+
+export function callEvent(name: string, callId: string | null, args: unknown): EventBody {
+  const tool = { name, callId, action: actionOf(name, objectOf(args)) };
+  return { role: "assistant", kind: "tool-call", content: describeCall(name, args), tool };
+}
+
+function blockText(block: JsonObject, sink: SessionSink): string {
+  if (block.type === "text") return stringOf(block.text) ?? "";
+  if (block.type === "image") return imagePlaceholder(stringOf(block.mimeType));
+  if (block.type === "thinking" || block.type === "redacted_thinking") sink.omit("thinking");
+  else sink.unknown(`${stringOf(block.type) ?? "untyped"} block`);
+  return "";
+}
+
+function promptEvents(text: string): EventBody[] {
+  const { typed, attached } = splitPrompt(text);
+  const prompt: EventBody = { role: "user", kind: "message", content: typed };
+  return attached === "" ? [prompt] : [{ role: "context", kind: "custom-message", content: attached }, prompt];
+}
+
+function replyEvents(content: unknown, sink: SessionSink): EventBody[] {
+  const blocks = objectsOf(content);
+  const calls = blocks
+    .filter((block) => block.type === "toolCall")
+    .map((block) => callEvent(stringOf(block.name) ?? "tool", stringOf(block.id), block.arguments));
+  const text = textOf(calls.length === 0 ? content : blocks.filter((block) => block.type !== "toolCall"), sink);
+  return text === "" && calls.length > 0 ? calls : [{ role: "assistant", kind: "message", content: text }, ...calls];
+}
+
+function resultEvents(message: JsonObject, sink: SessionSink): EventBody[] {
+  const name = stringOf(message.toolName) ?? "tool";
+  const content = textOf(message.content, sink);
+  const result = resultEvent(
+    name,
+    stringOf(message.toolCallId),
+    content,
+    outcomeOf(name, message.isError === true, content),
+  );
+  const delegated = objectOf(message.details).results ? delegatedCalls(message.details) : [];
+  if (result.tool && delegated.length > 0) result.tool.delegated = delegated;
+  if (!message.nestedCalls) return [result];
+  return [...objectsOf(objectOf(message.nestedCalls).calls).flatMap(nestedEvents), result];
+}
+
+/** A call made by a codemode script. Pi keeps its error, cut short, and none of its other output. */
+function nestedEvents(call: JsonObject): EventBody[] {
+  const name = stringOf(call.name) ?? "tool";
+  const error = stringOf(call.error);
+  const finished = call.status === "ok" || call.status === "error";
+  const outcome: ToolOutcome = finished
+    ? outcomeOf(name, call.status === "error", error ?? "")
+    : { status: "interrupted", exitCode: null };
+  const output = error ?? `(${finished ? "ran" : "left unfinished"} in a script; Pi kept no output)`;
+  return [callEvent(name, stringOf(call.id), call.arguments), resultEvent(name, stringOf(call.id), output, outcome)];
+}
+
+export function resultEvent(name: string, callId: string | null, content: string, outcome: ToolOutcome): EventBody {
+  return { role: "context", kind: "tool-result", content, tool: { name, callId, outcome } };
+}
+
+function leftOut(sink: SessionSink): EventBody[] {
+  sink.omit("non-context");
+  return [];
+}

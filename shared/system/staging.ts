@@ -1,0 +1,44 @@
+// Work in progress lives in a self-ignoring folder named after its process, and is published by rename.
+import { lstatSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { hostname } from "node:os";
+import { join } from "node:path";
+import { codeOf } from "./errors.ts";
+import { makePrivateFolder, OWNER_ONLY_FOLDER } from "./private-folder.ts";
+
+const STAGING_NAME = /^\.handoff-tmp-(\d+)-(\w*)-\w+$/;
+const ABANDONED_AFTER_MS = 24 * 60 * 60 * 1000;
+
+/** Runs `work` in a new folder inside `parent`, and removes what is left of it. Sweeps what dead processes left. */
+export function withStaging<Result>(parent: string, work: (folder: string) => Result): Result {
+  const machine = hostname().replace(/\W/g, "");
+  mkdirSync(parent, { recursive: true, mode: OWNER_ONLY_FOLDER });
+  sweep(parent, machine);
+  const folder = join(parent, `.handoff-tmp-${process.pid}-${machine}-${Math.random().toString(36).slice(2)}`);
+  try {
+    makePrivateFolder(folder);
+    return work(folder);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+function sweep(parent: string, machine: string): void {
+  for (const name of readdirSync(parent)) {
+    const [, pid, owner] = STAGING_NAME.exec(name) ?? [];
+    if (!pid) continue;
+    const path = join(parent, name);
+    const age = Date.now() - (lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0);
+    // A process id says nothing about another machine or container that shares this folder.
+    if ((owner === machine && !isAlive(Number(pid))) || age > ABANDONED_AFTER_MS) {
+      rmSync(path, { recursive: true, force: true });
+    }
+  }
+}
+
+function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) === "EPERM";
+  }
+}

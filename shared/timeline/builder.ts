@@ -1,0 +1,144 @@
+// Takes a reader's events, cleans and stores each once, and numbers the active ones when the reader has finished.
+import { markedPacket, startsWithMarker } from "../schema/marker.ts";
+import type { PacketMessage, PacketStats } from "../schema/packet.ts";
+import type { SessionEvent, SessionHeader, ToolFields } from "../schema/session.ts";
+import type { StoredMessage, Timeline, TimelineMessage } from "../schema/timeline.ts";
+import type { ReadSession } from "../sources/read-session.ts";
+import type { SessionSink } from "../sources/source.ts";
+import type { Redactor } from "../text/redact.ts";
+import { cleanText, cleanTool, withoutProjectNotes } from "./clean.ts";
+import { type MessageLocation, openMessageStore } from "./message-store.ts";
+import { type HeldMessage, numberMessages } from "./numbering.ts";
+import { cleanTimestamp } from "./timestamp.ts";
+import { collectWarnings } from "./warnings.ts";
+
+export const UNKNOWN_ENTRIES = "Entries of an unknown type were left out";
+
+export interface FinishedTimeline extends Timeline {
+  stats: PacketStats;
+  warnings: string[];
+  /** The messages with their text, in order. */
+  stored(): Iterable<StoredMessage>;
+}
+
+export interface TimelineBuilder {
+  sink: SessionSink;
+  finish(read: ReadSession, file: string | null): FinishedTimeline;
+  /** Frees the spool, after which no text can be read. */
+  close(): void;
+}
+
+export function startTimeline(spoolFolder: string, redact: Redactor): TimelineBuilder {
+  const store = openMessageStore(spoolFolder);
+  const warnings = collectWarnings(redact);
+  const omitted = { thinking: 0, "non-context": 0, empty: 0, unknown: 0 };
+  const held: (HeldMessage | null)[] = [];
+  const subagentCalls = new Set<string | null | undefined>();
+
+  const hold = (event: SessionEvent): HeldMessage | null => {
+    const { sourceRole, sourceId } = event;
+    // A briefing that was given as a prompt is not the user's own words.
+    const { role, kind }: Pick<SessionEvent, "role" | "kind"> =
+      event.role === "user" && startsWithMarker(event.content) ? { role: "context", kind: "custom-message" } : event;
+    if (event.tool?.action?.type === "subagent") subagentCalls.add(event.tool.callId);
+    const byModel =
+      kind === "tool-result"
+        ? subagentCalls.has(event.tool?.callId)
+        : kind.endsWith("-summary") || (role === "assistant" && kind === "message");
+    const original = event.tool || byModel ? event.content : withoutProjectNotes(event.content);
+    const { text, secrets, thinking } = cleanText(original, byModel, redact);
+    omitted.thinking += thinking;
+    const isEmpty = text.trim() === "";
+    if (isEmpty && kind !== "tool-result") {
+      omitted.empty++;
+      return null;
+    }
+    const content = isEmpty ? "(no output)" : text;
+    const timestamp = cleanTimestamp(event.timestamp);
+    const tool = event.tool && cleanTool(event.tool, redact);
+    const body = { role, source_role: sourceRole, kind, timestamp, source_message_id: sourceId, content };
+    const location = store.put(tool ? { ...body, tool: packetTool(tool) } : body);
+    const packet = role === "assistant" ? undefined : markedPacket(content);
+    return {
+      index: 0,
+      role,
+      kind,
+      timestamp,
+      length: content.length,
+      tool,
+      partner: undefined,
+      location,
+      secrets,
+      packet,
+    };
+  };
+
+  const locationOf = (message: TimelineMessage): MessageLocation => {
+    if (isHeld(message)) return message.location;
+    throw new TypeError("This message is not from this timeline.");
+  };
+
+  return {
+    sink: {
+      emit: (event) => held.push(hold(event)) - 1,
+      omit(what, amount = 1) {
+        omitted[what] += amount;
+      },
+      unknown(type) {
+        omitted.unknown++;
+        warnings.add(UNKNOWN_ENTRIES, type);
+      },
+      warn: warnings.add,
+    },
+    finish(read, file) {
+      const { messages, rewound } = numberMessages(held.splice(0), read);
+      const ofKind = (kind: string): number =>
+        messages.reduce((sum, message) => sum + Number(message.kind === kind), 0);
+      return {
+        session: cleanHeader({ ...read.session, file: read.file ?? file }, redact),
+        messages,
+        rewound,
+        packetsSeen: messages.flatMap(({ packet, index }) => (packet ? [{ id: packet, index }] : [])),
+        text: (message) => store.get(locationOf(message), message.index).message.content,
+        *stored() {
+          for (const { location, index } of messages) yield store.get(location, index);
+        },
+        warnings: warnings.list(),
+        stats: {
+          source_entries_seen: read.entries,
+          messages_written: messages.length,
+          omitted_empty_messages: omitted.empty,
+          omitted_non_context_entries: omitted["non-context"],
+          tool_calls_preserved: ofKind("tool-call"),
+          tool_results_preserved: ofKind("tool-result"),
+          bash_executions_preserved: ofKind("bash-execution"),
+          thinking_blocks_removed: omitted.thinking,
+          unknown_entries_seen: omitted.unknown,
+          secrets_redacted: messages.reduce((sum, message) => sum + message.secrets, 0),
+        },
+      };
+    },
+    close: store.close,
+  };
+}
+
+function isHeld(message: TimelineMessage): message is HeldMessage {
+  return "location" in message;
+}
+
+function packetTool({ name, callId, outcome }: ToolFields): PacketMessage["tool"] {
+  const isError = !outcome || outcome.status === "running" ? null : outcome.status !== "ok";
+  return { name, call_id: callId, is_error: isError, exit_code: outcome?.exitCode ?? null };
+}
+
+function cleanHeader({ agent, id, file, cwd, branch, cutOff }: SessionHeader, redact: Redactor): SessionHeader {
+  const clean = (text: string | null): string | null => text && redact(text.toWellFormed()).text;
+  return {
+    agent: clean(agent) ?? "",
+    id: clean(id),
+    file: clean(file),
+    cwd: clean(cwd),
+    branch: clean(branch),
+    cutOff: cutOff && { reason: cutOff.reason, detail: clean(cutOff.detail) },
+  };
+}

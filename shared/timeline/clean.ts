@@ -1,0 +1,81 @@
+// The one door through which session text enters: after this it is well formed and holds no thinking or secrets.
+import { MEMORY_NOTES_TAG } from "../schema/marker.ts";
+import type { ToolAction, ToolFields } from "../schema/session.ts";
+import type { Redactor } from "../text/redact.ts";
+import { stripThinking } from "../text/thinking.ts";
+
+const SHORTEST_BLOB = 200;
+const BASE64_BLOB = /(;base64,|"data": ?")[A-Za-z0-9+/]{200}[A-Za-z0-9+/=]*/g;
+const NOTES_END = "</project-notes>";
+
+export interface CleanText {
+  text: string;
+  secrets: number;
+  thinking: number;
+}
+
+export function cleanText(original: string, byModel: boolean, redact: Redactor): CleanText {
+  const { text: spoken, removed: thinking } = byModel ? stripThinking(original) : { text: original, removed: 0 };
+  const { text, count: secrets } = redact(withoutBlobs(spoken).toWellFormed());
+  return { text, secrets, thinking };
+}
+
+/** Project notes are injected afresh into each session, so a packet does not carry them. */
+export function withoutProjectNotes(text: string): string {
+  let kept = "";
+  let from = 0;
+  for (let start = text.indexOf(MEMORY_NOTES_TAG); start !== -1; start = text.indexOf(MEMORY_NOTES_TAG, from)) {
+    const end = text.indexOf(NOTES_END, start);
+    if (end === -1) break;
+    kept += text.slice(from, start);
+    from = end + NOTES_END.length;
+  }
+  return from === 0 ? text : (kept + text.slice(from)).trim();
+}
+
+/** Facts quote these fields, so they are redacted like the text that they came from. */
+export function cleanTool({ name, callId, action, outcome, delegated }: ToolFields, redact: Redactor): ToolFields {
+  const clean = (text: string): string => redact(withoutBlobs(text).toWellFormed()).text;
+  return {
+    name,
+    callId,
+    action: action && cleanAction(action, clean),
+    outcome,
+    delegated: delegated?.map((call) => ({ action: cleanAction(call.action, clean), outcome: call.outcome })),
+  };
+}
+
+function cleanAction(action: ToolAction, clean: (text: string) => string): ToolAction {
+  switch (action.type) {
+    case "read":
+    case "write":
+      return { type: action.type, path: clean(action.path) };
+    case "edit":
+      return {
+        type: "edit",
+        changes: action.changes.map(({ path, change, movedTo }) => ({
+          path: clean(path),
+          change,
+          movedTo: movedTo && clean(movedTo),
+        })),
+      };
+    case "shell":
+      return { type: "shell", command: clean(action.command), cwd: action.cwd && clean(action.cwd) };
+    case "plan":
+      return {
+        type: "plan",
+        steps: action.steps.map(({ text, status }) => ({ text: clean(text), status })),
+        text: action.text && clean(action.text),
+      };
+    default:
+      return action;
+  }
+}
+
+function withoutBlobs(text: string): string {
+  if (text.length < SHORTEST_BLOB) return text;
+  return text.replace(
+    BASE64_BLOB,
+    (blob, lead: string) => `${lead}[${blob.length - lead.length} characters of base64]`,
+  );
+}
