@@ -1,3 +1,124 @@
-import type { Operation } from "../operations/operation.ts";
+import * as z from "zod";
+import { defineOperation, type Operation } from "../operations/operation.ts";
+import { grouped } from "../text/plural.ts";
+import { LABEL_LIMIT, LIST_LIMIT, MEMORY_KINDS, TEXT_LIMIT } from "./limits.ts";
+import { projectOf } from "./project-dir.ts";
 
-export const MEMORY_OPERATIONS: readonly Operation[] = [];
+const project = { project_dir: z.string().optional() };
+const id = z.string().trim().min(1);
+// Refinements stay out of the schema that models read on every request.
+const labels = z
+  .array(z.string().refine((label) => label.length <= LABEL_LIMIT, `at most ${grouped(LABEL_LIMIT)} characters`))
+  .refine((list) => list.length <= LIST_LIMIT, `at most ${LIST_LIMIT} items`)
+  .optional();
+
+export const saveOperation = defineOperation({
+  name: "handoff_memory_save",
+  description: "Save a lasting lesson or rule of this project. A near duplicate comes back as a conflict.",
+  class: "action",
+  input: z.strictObject({
+    text: z
+      .string()
+      .trim()
+      .min(1, "give the text to remember")
+      .max(TEXT_LIMIT, `a memory holds at most ${grouped(TEXT_LIMIT)} characters; split it, or keep it in a file`),
+    kind: z.enum(MEMORY_KINDS).optional().describe("Default: lesson"),
+    tags: labels.describe("More words to find it by"),
+    scope_paths: labels.describe("Folders, files or globs that it applies to"),
+    force: z.boolean().optional().describe("Save despite a conflict"),
+    merge_into: z.string().trim().optional().describe("Id of the memory whose text this replaces"),
+    absorb_ids: labels
+      .refine((ids) => !ids?.includes(""), "an id cannot be empty")
+      .describe("Memories to fold into it"),
+    ...project,
+  }),
+  cli: { name: "save", positionals: ["text"], flags: { tags: "tag", scope_paths: "scope", absorb_ids: "absorb" } },
+  run: async (input, context) => (await import("./save.ts")).save(projectOf(input.project_dir, context), input),
+});
+
+export const queryOperation = defineOperation({
+  name: "handoff_memory_query",
+  description: "Find this project's saved lessons and rules for a topic or for files.",
+  class: "query",
+  input: z.strictObject({
+    text: z.string().optional(),
+    file_paths: labels.describe("Files being worked on"),
+    tool_name: z.string().optional(),
+    limit: z.int().min(1).optional(),
+    session_id: z.string().optional().describe("Leaves out what this session was given"),
+    mark_injected: z.boolean().default(true).describe("Record the results as given"),
+    ...project,
+  }),
+  cli: { name: "query", positionals: ["text"], flags: { file_paths: "file" } },
+  run: async (input, context) => (await import("./query.ts")).query(projectOf(input.project_dir, context), input),
+});
+
+export const deleteOperation = defineOperation({
+  name: "handoff_memory_delete",
+  description: "Delete a memory.",
+  class: "action",
+  destructive: true,
+  input: z.strictObject({ id: id.describe("The id, or a unique prefix"), ...project }),
+  cli: { name: "delete", positionals: ["id"] },
+  run: async (input, context) => (await import("./remove.ts")).remove(projectOf(input.project_dir, context), input.id),
+});
+
+export const cleanupOperation = defineOperation({
+  name: "handoff_memory_cleanup",
+  description: "Merge exact duplicates, and list similar and stale memories.",
+  class: "action",
+  input: z.strictObject({
+    apply_exact_merges: z.boolean().default(true),
+    stale_days: z.int().min(0).optional(),
+    ...project,
+  }),
+  cli: { name: "cleanup" },
+  run: async (input, context) => (await import("./cleanup.ts")).cleanup(projectOf(input.project_dir, context), input),
+});
+
+export const updateConfigOperation = defineOperation({
+  name: "handoff_update_config",
+  description:
+    "Change memory settings. Keys: settings.memory_ plus enabled, dup_threshold, query_min_score, query_limit, " +
+    "stale_days or injected_gc_days.",
+  class: "action",
+  input: z.strictObject({ updates: z.looseObject({}), ...project }),
+  run: async ({ updates, project_dir }, context) =>
+    (await import("./update-settings.ts")).updateMemorySettings(projectOf(project_dir, context), updates),
+  present: ({ updated }) =>
+    Object.entries(updated)
+      .map(([key, value]) => (value === null ? `Reset ${key} to its default.` : `Set ${key} to ${value}.`))
+      .join("\n"),
+});
+
+export const listOperation = defineOperation({
+  name: "handoff_memory_list",
+  description: "List the memories, or show one in full.",
+  class: "query",
+  input: z.strictObject({ id: id.optional().describe("An id, or a unique prefix") }),
+  cli: { name: "list", positionals: ["id"] },
+  run: async (input, { workspace }) => (await import("./list.ts")).list(workspace, input.id),
+});
+
+export const trustOperation = defineOperation({
+  name: "handoff_memory_trust",
+  description: "Let this repository's memories be injected, wherever they were saved.",
+  class: "action",
+  input: z.strictObject({ revoke: z.boolean().default(false).describe("Inject only those saved on this machine") }),
+  cli: { name: "trust" },
+  async run({ revoke }, { workspace }) {
+    const [{ recordDecision }, { list }] = await Promise.all([import("./trust.ts"), import("./list.ts")]);
+    recordDecision(workspace, revoke ? "declined" : "trusted");
+    const { memories, untrusted } = await list(workspace);
+    return { trusted: !revoke, memories: memories.length, untrusted };
+  },
+});
+
+/** What a model may call. Trust is the user's to give, so it is no tool. */
+export const MEMORY_OPERATIONS: readonly Operation[] = [
+  saveOperation,
+  queryOperation,
+  deleteOperation,
+  cleanupOperation,
+  updateConfigOperation,
+];

@@ -1,0 +1,111 @@
+import { lstatSync, rmSync } from "node:fs";
+import { DRAFT_SUFFIX, replaceFile } from "../system/replace-file.ts";
+import { byAge } from "./list.ts";
+import { ifUnlocked, withLock } from "./lock.ts";
+import { absorb } from "./merge.ts";
+import { hasMemory, statePath } from "./places.ts";
+import type { Memory } from "./record.ts";
+import { type Damage, type Disabled, damageOf, rounded, type ShortMemory, short } from "./results.ts";
+import { pathsIn, removeOldRecords } from "./session-records.ts";
+import { loadMemorySettings, type MemorySettings } from "./settings.ts";
+import { similarClusters } from "./similar.ts";
+import { memoriesOf, openStore, type Store } from "./store.ts";
+import { withUsage } from "./usage.ts";
+
+export interface CleanupInput {
+  apply_exact_merges?: boolean;
+  stale_days?: number;
+}
+
+export interface CleanupResult extends Damage, Disabled {
+  auto_merged_exact: number;
+  cleanup_recommendations: {
+    similar_clusters: { max_score: number; memories: ShortMemory[] }[];
+    stale: (ShortMemory & { hit_count: number; last_referenced_at: string | null; created_at: string })[];
+  };
+  injected_sidecars_removed: number;
+}
+
+type Changes = Pick<CleanupResult, "auto_merged_exact" | "injected_sidecars_removed">;
+
+const DAY_MS = 86_400_000;
+/** A younger draft may belong to a process that is still writing. */
+const DRAFT_AGE_MS = 60_000;
+
+export async function cleanup(workspace: string, input: CleanupInput): Promise<CleanupResult> {
+  const settings = await loadMemorySettings(workspace);
+  if (!settings.memory_enabled || !hasMemory(workspace)) {
+    return {
+      auto_merged_exact: 0,
+      cleanup_recommendations: { similar_clusters: [], stale: [] },
+      injected_sidecars_removed: 0,
+      ...(!settings.memory_enabled && { disabled: true }),
+    };
+  }
+  const changes = await withLock(workspace, () => tidy(workspace, settings, input.apply_exact_merges ?? true));
+  return report(workspace, changes, { ...settings, memory_stale_days: input.stale_days ?? settings.memory_stale_days });
+}
+
+/** For session starts: at most once a day, and of many agents that start at once, one works and none waits. */
+export function cleanupIfDue(workspace: string, settings: MemorySettings): CleanupResult | undefined {
+  const marker = statePath(workspace, "cleaned");
+  const isDue = (): boolean =>
+    Math.abs(Date.now() - (lstatSync(marker, { throwIfNoEntry: false })?.mtimeMs ?? 0)) > DAY_MS;
+  if (!isDue()) return undefined;
+  const changes = ifUnlocked(workspace, () => {
+    if (!isDue()) return undefined;
+    replaceFile(marker, "");
+    return tidy(workspace, settings, true);
+  })?.result;
+  return changes && report(workspace, changes, settings);
+}
+
+function tidy(workspace: string, settings: MemorySettings, merges: boolean): Changes {
+  const store = openStore(workspace, { fresh: true });
+  for (const path of [...pathsIn(store.folder), ...pathsIn(statePath(workspace, ""))]) {
+    const stats = path.endsWith(DRAFT_SUFFIX) ? lstatSync(path, { throwIfNoEntry: false }) : undefined;
+    if (stats && Date.now() - stats.mtimeMs > DRAFT_AGE_MS) rmSync(path, { recursive: true, force: true });
+  }
+  return {
+    auto_merged_exact: merges ? mergeExactDuplicates(store) : 0,
+    injected_sidecars_removed: removeOldRecords(workspace, daysAgo(settings.memory_injected_gc_days)),
+  };
+}
+
+function mergeExactDuplicates(store: Store): number {
+  const byHash = new Map<string, Memory[]>();
+  for (const memory of memoriesOf(store)) {
+    const twins = byHash.get(memory.content_hash);
+    if (twins) twins.push(memory);
+    else byHash.set(memory.content_hash, [memory]);
+  }
+  const before = store.slots.size;
+  for (const twins of byHash.values()) {
+    const [oldest, ...others] = twins.sort(byAge);
+    if (oldest && others.length > 0) absorb(store, oldest, others);
+  }
+  return before - store.slots.size;
+}
+
+function report(workspace: string, changes: Changes, settings: MemorySettings): CleanupResult {
+  const store = openStore(workspace);
+  const lastUse = (memory: Memory): number => Date.parse(memory.last_referenced_at ?? memory.created_at);
+  const cutoff = daysAgo(settings.memory_stale_days);
+  const stale = withUsage(workspace, memoriesOf(store))
+    .filter((memory) => lastUse(memory) <= cutoff)
+    .sort((a, b) => lastUse(a) - lastUse(b))
+    .map((memory) => {
+      const { hit_count, last_referenced_at = null, created_at } = memory;
+      return { ...short(memory), hit_count, last_referenced_at, created_at };
+    });
+  const clusters = similarClusters(store, settings.memory_dup_threshold).map(({ maxScore, memories }) => ({
+    max_score: rounded(maxScore),
+    memories: memories.sort(byAge).map(short),
+  }));
+  return { ...changes, cleanup_recommendations: { similar_clusters: clusters, stale }, ...damageOf(store) };
+}
+
+/** File times are finer than `Date.now()`, so zero days needs the extra millisecond to take in everything. */
+function daysAgo(days: number): number {
+  return Date.now() + 1 - days * DAY_MS;
+}

@@ -1,0 +1,15 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { git } from "../system/git.ts";
+import { findWorkspace } from "../system/workspace.ts";
+
+const DEADLINE_MS = 2000;
+
+/** Tells, by id, whether a memory's file holds text that git did not put there. When git cannot say, none does. */
+export async function editedHere(workspace: string, folder: string): Promise<(id: string) => boolean> {
+  if (!existsSync(join(findWorkspace(workspace), ".git"))) return () => true;
+  // Without `--exclude-standard`, ignored files are among the others.
+  const listing = await git(folder, ["ls-files", "-z", "--modified", "--others"], { deadlineMs: DEADLINE_MS });
+  const names = new Set(listing?.split("\0"));
+  return (id) => names.has(`${id}.json`);
+}

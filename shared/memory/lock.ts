@@ -1,0 +1,80 @@
+// The lock is a folder that holds one file, named for its owner. It is put in place whole, by a rename, and a dead
+// owner's lock is broken by removing that very file, so two waiters can never break each other's.
+import { mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { codeOf, HandoffError, messageOf } from "../system/errors.ts";
+import { DRAFT_SUFFIX } from "../system/replace-file.ts";
+import { makeStateFolder, statePath } from "./places.ts";
+
+const WAIT_MS = 30_000;
+/** After this, the owner's process id is taken to have passed to another program. */
+const ABANDONED_MS = 120_000;
+
+/** Runs `work` while no other writer of this workspace's memories does. */
+export async function withLock<Result>(workspace: string, work: () => Result): Promise<Result> {
+  for (const deadline = Date.now() + WAIT_MS; Date.now() < deadline; await sleep(5 + Math.random() * 20)) {
+    const done = ifUnlocked(workspace, work);
+    if (done) return done.result;
+  }
+  throw new HandoffError("Another process is changing this project's memory. Try again shortly.", "memory_busy");
+}
+
+/** Runs `work` under the lock, or returns undefined at once when another process holds it. */
+export function ifUnlocked<Result>(workspace: string, work: () => Result): { result: Result } | undefined {
+  const lock = statePath(workspace, "lock");
+  const owner = `${process.pid}-${Math.random().toString(36).slice(2)}`;
+  const acquired = acquire(workspace, lock, owner) || (breakIfAbandoned(lock) && acquire(workspace, lock, owner));
+  if (!acquired) return undefined;
+  try {
+    return { result: work() };
+  } finally {
+    release(lock, owner);
+  }
+}
+
+function acquire(workspace: string, lock: string, owner: string): boolean {
+  const draft = `${lock}.${owner}${DRAFT_SUFFIX}`;
+  try {
+    makeStateFolder(workspace);
+    mkdirSync(draft);
+    writeFileSync(join(draft, owner), "");
+    renameSync(draft, lock);
+    return true;
+  } catch (error) {
+    rmSync(draft, { recursive: true, force: true });
+    const taken = process.platform === "win32" ? ["EPERM"] : ["ENOTEMPTY", "EEXIST"];
+    if (taken.includes(codeOf(error) ?? "")) return false;
+    const message = `Cannot change this project's memory: ${messageOf(error)}. Check the free space and permissions.`;
+    throw new HandoffError(message, "write_failed");
+  }
+}
+
+function breakIfAbandoned(lock: string): boolean {
+  try {
+    const [owner] = readdirSync(lock);
+    const held = owner && isRunning(Number.parseInt(owner, 10));
+    if (held && Date.now() - statSync(join(lock, owner)).mtimeMs < ABANDONED_MS) return false;
+    release(lock, owner);
+  } catch (error) {
+    if (codeOf(error) !== "ENOENT") throw error;
+  }
+  return true;
+}
+
+function release(lock: string, owner: string | undefined): void {
+  if (owner) rmSync(join(lock, owner), { force: true });
+  try {
+    rmdirSync(lock);
+  } catch {
+    // The next owner has moved in already.
+  }
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) === "EPERM";
+  }
+}

@@ -1,0 +1,31 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { HandoffError } from "../system/errors.ts";
+import { makePrivateFolder } from "../system/private-folder.ts";
+import { resolveInside } from "../system/workspace.ts";
+
+export const MEMORY_FOLDER = ".handoff/memory";
+const STATE_FOLDER = ".task-state/memory";
+
+export function hasMemory(workspace: string): boolean {
+  return existsSync(join(workspace, MEMORY_FOLDER));
+}
+
+/** What this machine keeps beside the memories, out of git. It need not exist. */
+export function statePath(workspace: string, name: string): string {
+  return projectPath(workspace, `${STATE_FOLDER}/${name}`);
+}
+
+export function makeStateFolder(workspace: string): void {
+  makePrivateFolder(projectPath(workspace, STATE_FOLDER));
+}
+
+/** A repository can hold links, and none of them may send our reads and writes elsewhere. */
+export function projectPath(workspace: string, path: string): string {
+  const real = resolveInside(workspace, path);
+  if (real) return real;
+  throw new HandoffError(
+    `${path} leads out of ${workspace} through a link. Replace the link with a real folder or file.`,
+    "outside_workspace",
+  );
+}

@@ -1,0 +1,132 @@
+import { existsSync } from "node:fs";
+import { HandoffError, INVALID_INPUT } from "../system/errors.ts";
+import { loadRedactor } from "../system/user-redactor.ts";
+import { grouped } from "../text/plural.ts";
+import { type MemoryKind, STORE_LIMIT } from "./limits.ts";
+import { withLock } from "./lock.ts";
+import { absorb, union } from "./merge.ts";
+import { contentHash, type Memory, memoryFile, newMemoryId } from "./record.ts";
+import { type Damage, type Disabled, damageOf, type ScoredMemory, scored } from "./results.ts";
+import { projectRelative } from "./scope.ts";
+import { loadMemorySettings } from "./settings.ts";
+import { similarMemories } from "./similar.ts";
+import { findMemory, openStore, putMemory, type Store } from "./store.ts";
+import { recordSaved } from "./trust.ts";
+
+export interface SaveInput {
+  text: string;
+  kind?: MemoryKind;
+  tags?: string[];
+  scope_paths?: string[];
+  force?: boolean;
+  merge_into?: string;
+  absorb_ids?: string[];
+}
+
+type Outcome =
+  | { status: "saved"; id: string }
+  | { status: "merged"; id: string; absorbed_ids: string[] }
+  | { status: "duplicate_exact"; existing_id: string; added_tags?: string[]; added_scope_paths?: string[] }
+  | { status: "conflict"; new: { text: string; kind: MemoryKind }; similar: ScoredMemory[]; instruction: string };
+
+export type SaveResult = (Outcome & Damage & { secrets_redacted?: number }) | ({ status: "disabled" } & Disabled);
+
+type Draft = Pick<Memory, "text" | "tags" | "scope_paths" | "content_hash"> & { kind: MemoryKind | undefined };
+
+const SIMILAR_SHOWN = 5;
+const INSTRUCTION =
+  "Nothing was saved. To replace a similar memory, save the combined text with merge_into set to its id " +
+  "(absorb_ids removes others). To keep both, save again with force.";
+
+export async function save(workspace: string, input: SaveInput): Promise<SaveResult> {
+  const { merge_into: target, absorb_ids: absorbed = [] } = input;
+  if (!target && absorbed.length > 0) {
+    throw new HandoffError("absorb_ids needs merge_into: name the memory that stays.", INVALID_INPUT);
+  }
+  const settings = await loadMemorySettings(workspace);
+  if (!settings.memory_enabled) return { status: "disabled", disabled: true };
+  const { draft, secrets } = await cleaned(workspace, input);
+  return withLock(workspace, () => {
+    const store = openStore(workspace, { fresh: Boolean(target) });
+    const outcome = target
+      ? merge(store, draft, target, absorbed)
+      : (repeat(store, draft) ?? (!input.force && conflict(store, draft, settings.memory_dup_threshold))) ||
+        create(store, draft);
+    return { ...outcome, ...(secrets > 0 && { secrets_redacted: secrets }), ...damageOf(store) };
+  });
+}
+
+async function cleaned(workspace: string, input: SaveInput): Promise<{ draft: Draft; secrets: number }> {
+  const redact = await loadRedactor();
+  let secrets = 0;
+  const clean = (original: string): string => {
+    const { text, count } = redact(original.replace(/\r\n?/g, "\n").trim().toWellFormed());
+    secrets += count;
+    return text;
+  };
+  const text = clean(input.text);
+  const tags = union([(input.tags ?? []).map(clean).filter(Boolean)]);
+  const scopes = (input.scope_paths ?? []).map((scope) => clean(projectRelative(workspace, scope))).filter(Boolean);
+  return {
+    draft: { text, kind: input.kind, tags, scope_paths: union([scopes]), content_hash: contentHash(text) },
+    secrets,
+  };
+}
+
+function merge(store: Store, draft: Draft, targetId: string, absorbedIds: readonly string[]): Outcome {
+  const target = findMemory(store, targetId);
+  const others = [...new Set(absorbedIds.map((id) => findMemory(store, id)))].filter((memory) => memory !== target);
+  const { text, content_hash, kind = target.kind } = draft;
+  const merged = { ...withLabels(target, draft), text, content_hash, kind };
+  recordSaved(store.workspace, merged);
+  absorb(store, merged, others);
+  return { status: "merged", id: target.id, absorbed_ids: others.map(({ id }) => id) };
+}
+
+/** The text is known, but tags and scopes that come with it are new knowledge. */
+function repeat(store: Store, draft: Draft): Outcome | undefined {
+  const twinIn = ({ entries }: Store): Memory | undefined =>
+    entries.find(({ memory }) => memory.content_hash === draft.content_hash)?.memory;
+  const existing = twinIn(store) && twinIn(openStore(store.workspace, { fresh: true }));
+  if (!existing) return undefined;
+  const tags = draft.tags.filter((tag) => !existing.tags.includes(tag));
+  const scopes = draft.scope_paths.filter((scope) => !existing.scope_paths.includes(scope));
+  recordSaved(store.workspace, existing);
+  if (tags.length + scopes.length > 0) putMemory(store, withLabels(existing, draft));
+  return {
+    status: "duplicate_exact",
+    existing_id: existing.id,
+    ...(tags.length > 0 && { added_tags: tags }),
+    ...(scopes.length > 0 && { added_scope_paths: scopes }),
+  };
+}
+
+function conflict(store: Store, { text, kind = "lesson" }: Draft, threshold: number): Outcome | undefined {
+  const similar = similarMemories(store, text, threshold).slice(0, SIMILAR_SHOWN).map(scored);
+  return similar.length > 0
+    ? { status: "conflict", new: { text, kind }, similar, instruction: INSTRUCTION }
+    : undefined;
+}
+
+function create(store: Store, { text, kind = "lesson", tags, scope_paths, content_hash }: Draft): Outcome {
+  if (store.slots.size >= STORE_LIMIT) {
+    const message = `This project has ${grouped(STORE_LIMIT)} memories, the most it can hold. Delete or merge some.`;
+    throw new HandoffError(message, "memory_full");
+  }
+  const now = new Date();
+  const id = newMemoryId(now, (candidate) => existsSync(memoryFile(store.folder, candidate)));
+  const times = { created_at: now.toISOString(), updated_at: now.toISOString() };
+  const memory = { id, text, kind, tags, scope_paths, content_hash, ...times, hit_count: 0, superseded_ids: [] };
+  recordSaved(store.workspace, memory);
+  putMemory(store, memory);
+  return { status: "saved", id };
+}
+
+function withLabels(memory: Memory, { tags, scope_paths }: Draft): Memory {
+  return {
+    ...memory,
+    tags: union([memory.tags, tags]),
+    scope_paths: union([memory.scope_paths, scope_paths]),
+    updated_at: new Date().toISOString(),
+  };
+}

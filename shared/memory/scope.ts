@@ -1,0 +1,61 @@
+// A scope is a folder, a file or a glob, relative to the workspace.
+import { isAbsolute, posix } from "node:path";
+import { portablePath, resolveInside } from "../system/workspace.ts";
+
+type Matcher = (path: string) => boolean;
+
+const GLOB_SIGN = /[*?[{]/;
+const globs = new Map<string, Matcher>();
+
+/** A path or scope as it is stored and compared: relative, with forward slashes. */
+export function projectRelative(workspace: string, path: string): string {
+  const given = path.trim().normalize("NFC");
+  const real = isAbsolute(given) ? resolveInside(workspace, given) : null;
+  const relative = real === null ? given.replaceAll("\\", "/") : portablePath(workspace, real) || ".";
+  return relative && posix.normalize(relative);
+}
+
+/** Those of `scopes` that hold one of `paths`, which are relative already. */
+export async function scopesHolding(
+  workspace: string,
+  scopes: Iterable<string>,
+  paths: readonly string[],
+): Promise<Set<string>> {
+  const holding = new Set<string>();
+  const inside = paths.filter((path) => !path.startsWith("../") && !isAbsolute(path));
+  for (const scope of scopes) {
+    const plain = /^\w[\w./*-]*$/.test(scope) ? scope : projectRelative(workspace, scope);
+    // A leading slash anchors a scope at the project's root, as in .gitignore.
+    const stem = plain.replace(/^\/|\/$/g, "");
+    if (stem === "") continue;
+    if (inside.some((path) => stem === "." || path === stem || path.startsWith(`${stem}/`))) holding.add(scope);
+    else if (mayMatchGlob(stem, inside) && inside.some(await globMatcher(stem))) holding.add(scope);
+  }
+  return holding;
+}
+
+/** The words of a prompt that look like paths. */
+export function mentionedPaths(prompt: string): string[] {
+  return prompt
+    .split(/[\s`'"(),:;<>\u3000-\u30ff]+/)
+    .map((word) => word.replace(/^@|[.?!]$/g, ""))
+    .filter((word) => /\w[/\\]|\w\.[A-Za-z]/.test(word));
+}
+
+/** Compiling a glob is slow, and its fixed start rules most of them out. */
+function mayMatchGlob(scope: string, paths: readonly string[]): boolean {
+  const sign = scope.search(GLOB_SIGN);
+  return sign !== -1 && (!scope.includes("/") || paths.some((path) => path.startsWith(scope.slice(0, sign))));
+}
+
+/** A glob without a slash matches at any depth, and one that matches a folder holds all that is in it. */
+async function globMatcher(glob: string): Promise<Matcher> {
+  const known = globs.get(glob);
+  if (known) return known;
+  const { default: picomatch } = await import("picomatch");
+  const anchored = glob.includes("/") ? glob : `**/${glob}`;
+  const matches = picomatch([anchored, `${anchored}/**`], { dot: true, noextglob: true, nonegate: true });
+  const matcher: Matcher = (path) => matches(path);
+  globs.set(glob, matcher);
+  return matcher;
+}

@@ -1,0 +1,83 @@
+import { posix } from "node:path";
+import { head, tail } from "../text/clip.ts";
+import { scoreMemories } from "./bm25.ts";
+import { cluesOf } from "./clues.ts";
+import type { Entry } from "./index-file.ts";
+import { LIST_LIMIT, QUERY_LIMIT } from "./limits.ts";
+import type { Memory } from "./record.ts";
+import { mentionedPaths, projectRelative, scopesHolding } from "./scope.ts";
+import type { Store } from "./store.ts";
+
+export interface Search {
+  text: string;
+  files: readonly string[];
+  tool?: string;
+  minScore: number;
+  /** Nobody asked, so a memory must be clearly about the text, or be scoped to or name one of the files. */
+  unasked?: boolean;
+  /** Memories that fail this are treated as absent. */
+  allows?: (memory: Memory) => boolean;
+}
+
+export interface Match {
+  memory: Memory;
+  score: number;
+}
+
+const SCOPE_BOOST = 2;
+/** A memory far below the best one only shares a word with the query. */
+const SHARE_OF_BEST = 0.3;
+const SHARE_OF_BEST_UNASKED = 0.5;
+const TERMS_PER_WORD = 5;
+const USUAL_MEMORY_WORDS = 30;
+
+/** The memories that fit, best first. */
+export async function searchMemories(store: Store, search: Search): Promise<Match[]> {
+  const { unasked = false, allows } = search;
+  const half = QUERY_LIMIT / 2;
+  const text = search.text.length > QUERY_LIMIT ? `${head(search.text, half)} ${tail(search.text, half)}` : search.text;
+  const files = search.files.map((file) => projectRelative(store.workspace, file));
+  const mentioned = [...new Set(mentionedPaths(text))].slice(0, LIST_LIMIT);
+  const scopes = await matchingScopes(store, [
+    ...files,
+    ...mentioned.map((path) => projectRelative(store.workspace, path)),
+  ]);
+
+  const names = files.map((file) => posix.basename(file));
+  const clues = cluesOf([text, ...names.map((name) => posix.parse(name).name)].join(" "), search.tool);
+  const substance = clues.reduce((sum, clue) => sum + clue.substance, 0);
+  const { bm25, evidence } = scoreMemories(store, clues);
+  const isAbout = (entry: Entry, found: number): boolean =>
+    text === "" ? names.some((name) => entry.memory.text.includes(name)) : found >= evidenceNeeded(substance, entry);
+
+  const matches: (Match & { scoped: boolean })[] = [];
+  const share = unasked ? SHARE_OF_BEST_UNASKED : SHARE_OF_BEST;
+  let best = 0;
+  store.entries.forEach((entry, slot) => {
+    const { memory } = entry;
+    const scoped = scopes.size > 0 && memory.scope_paths.some((scope) => scopes.has(scope));
+    const score = (bm25[slot] ?? 0) + (scoped ? SCOPE_BOOST : 0);
+    const found = evidence[slot] ?? 0;
+    if (!scoped && (found === 0 || score < best * share || (unasked && !isAbout(entry, found)))) return;
+    if (score < search.minScore || allows?.(memory) === false) return;
+    best = Math.max(best, score);
+    matches.push({ memory, score, scoped });
+  });
+  return matches
+    .filter(({ score, scoped }) => scoped || score >= best * share)
+    .sort((a, b) => b.score - a.score || (a.memory.id < b.memory.id ? -1 : 1));
+}
+
+function matchingScopes({ workspace, entries }: Store, paths: readonly string[]): Promise<Set<string>> {
+  const scopes = new Set<string>();
+  if (paths.length > 0) for (const { memory } of entries) for (const scope of memory.scope_paths) scopes.add(scope);
+  return scopesHolding(workspace, scopes, paths);
+}
+
+/** Chance overlap grows with the prompt and with the memory. The size of the store plays no part. */
+function evidenceNeeded(substance: number, { length }: Entry): number {
+  const words = length / TERMS_PER_WORD;
+  const byChance = 0.55 * Math.sqrt(substance) * Math.max(1, words / USUAL_MEMORY_WORDS) ** 0.5;
+  // A short memory cannot share many words with any prompt.
+  return Math.min(byChance, Math.max(2, words / 4));
+}

@@ -1,0 +1,77 @@
+// Similarity is the Jaccard index of two texts' terms. It is lexical: "always X" and "never X" are close.
+import { IN_TEXT, postingsOf, SLOT_SHIFT } from "./postings.ts";
+import type { Memory } from "./record.ts";
+import type { Match } from "./search.ts";
+import type { Store } from "./store.ts";
+import { countTerms } from "./terms.ts";
+
+export interface Cluster {
+  memories: Memory[];
+  maxScore: number;
+}
+
+/** The memories at or above the threshold, closest first. */
+export function similarMemories(store: Store, text: string, threshold: number): Match[] {
+  const matches: Match[] = [];
+  visitSimilar(store, text, threshold, store.entries.length, (slot, score) => {
+    const entry = store.entries[slot];
+    if (entry) matches.push({ memory: entry.memory, score });
+  });
+  return matches.sort((a, b) => b.score - a.score);
+}
+
+/** The connected groups of similar memories, tightest first. */
+export function similarClusters(store: Store, threshold: number): Cluster[] {
+  const clusters = store.entries.map(({ memory }, slot) => ({ memories: [memory], slots: [slot], maxScore: 0 }));
+  store.entries.forEach(({ memory }, slot) => {
+    visitSimilar(store, memory.text, threshold, slot, (other, score) => {
+      const [one, two] = [clusters[slot], clusters[other]];
+      if (!one || !two) return;
+      const [large, small] = one.slots.length > two.slots.length ? [one, two] : [two, one];
+      large.maxScore = Math.max(large.maxScore, small.maxScore, score);
+      if (large === small) return;
+      large.memories.push(...small.memories);
+      large.slots.push(...small.slots);
+      for (const member of small.slots) clusters[member] = large;
+    });
+  });
+  return [...new Set(clusters)].filter(({ slots }) => slots.length > 1).sort((a, b) => b.maxScore - a.maxScore);
+}
+
+/** Visits the similar memories in the slots below `end`. */
+function visitSimilar(
+  { entries, postings }: Store,
+  text: string,
+  threshold: number,
+  end: number,
+  visit: (slot: number, score: number) => void,
+): void {
+  const lists = [...countTerms(text).keys()].map((term) => postingsOf(postings, term));
+  lists.sort((a, b) => a.length - b.length);
+  const shared = new Int32Array(end);
+  // A similar memory lacks few of the terms, so the rarer ones alone mostly show that there is none.
+  const mayLack = Math.ceil(lists.length * (1 - threshold));
+  const rare = Math.min(lists.length, Math.max(2 * mayLack, mayLack + 1));
+  if (countShared(lists.slice(0, rare), shared) < rare - mayLack) return;
+  countShared(lists.slice(rare), shared);
+  shared.forEach((count, slot) => {
+    const score = count / (lists.length + (entries[slot]?.distinct ?? 0) - count);
+    if (score >= threshold) visit(slot, score);
+  });
+}
+
+/** Returns the highest count that it reached. */
+function countShared(lists: readonly Int32Array[], shared: Int32Array): number {
+  let highest = 0;
+  for (const list of lists) {
+    for (let position = 0; position < list.length; position++) {
+      const posting = list[position] ?? 0;
+      const slot = posting >> SLOT_SHIFT;
+      if (slot >= shared.length) break;
+      const count = (shared[slot] ?? 0) + (posting & IN_TEXT ? 1 : 0);
+      shared[slot] = count;
+      if (count > highest) highest = count;
+    }
+  }
+  return highest;
+}

@@ -1,0 +1,169 @@
+// The memories of one workspace with their search index. The files are the truth; this follows them.
+import { lstatSync, readdirSync, rmSync, type Stats, statSync } from "node:fs";
+import { join, sep } from "node:path";
+import { HandoffError, messageOf } from "../system/errors.ts";
+import { size } from "../text/units.ts";
+import { type Entry, readIndex, writeIndex } from "./index-file.ts";
+import { FILE_BYTES_LIMIT } from "./limits.ts";
+import { MEMORY_FOLDER, projectPath } from "./places.ts";
+import { addPostings, emptyPostings, type Postings, packPostings } from "./postings.ts";
+import { type Memory, memoryFile, readMemory, writeMemory } from "./record.ts";
+import { countTerms } from "./terms.ts";
+
+export interface DamagedFile {
+  file: string;
+  problem: string;
+}
+
+export interface Store {
+  workspace: string;
+  folder: string;
+  /** By slot. `openStore` drops those that `slots` no longer names. */
+  entries: Entry[];
+  slots: Map<string, number>;
+  postings: Postings;
+  damaged: DamagedFile[];
+  /** How many entries the index on disk lacks. */
+  unwritten: number;
+  scannedAt: number;
+  folderStamp: string;
+}
+
+const RESCAN_MS = 1000;
+const OPEN_STORES = 8;
+const CANDIDATES_SHOWN = 5;
+const stores = new Map<string, Store>();
+
+/** A new or removed file is seen at once, and an edit in place within a second, or at once with `fresh`. */
+export function openStore(workspace: string, { fresh = false } = {}): Store {
+  const store = stores.get(workspace) ?? loadStore(workspace);
+  const due = fresh || performance.now() - store.scannedAt >= RESCAN_MS || folderStamp(store) !== store.folderStamp;
+  if (due) scan(store);
+  const worthWriting = due && store.unwritten > Math.max(8, store.entries.length / 100);
+  if (worthWriting || store.slots.size < store.entries.length) pack(store);
+  return store;
+}
+
+export function memoriesOf(store: Store): Memory[] {
+  return [...store.slots.values()].flatMap((slot) => store.entries[slot]?.memory ?? []);
+}
+
+/** The memory with this id, or the only one whose id starts so. */
+export function findMemory(store: Store, prefix: string): Memory {
+  const all = memoriesOf(store);
+  const matches = all.filter(({ id }) => (store.slots.has(prefix) ? id === prefix : id.startsWith(prefix)));
+  if (matches.length > 1) {
+    const ids = matches.slice(0, CANDIDATES_SHOWN).map(({ id }) => id);
+    const message = `${matches.length} memories start with "${prefix}", such as ${ids.join(", ")}. Give more of the id.`;
+    throw new HandoffError(message, "ambiguous_memory");
+  }
+  if (matches[0]) return matches[0];
+  const damaged = store.damaged.find(({ file }) => file.startsWith(`${MEMORY_FOLDER}/${prefix}`));
+  if (damaged) throw new HandoffError(describeDamage(damaged), "damaged_memory");
+  throw new HandoffError(`No memory's id starts with "${prefix}". List or query them for ids.`, "memory_not_found");
+}
+
+export function describeDamage({ file, problem }: DamagedFile): string {
+  return `${file} is damaged and not in use: ${problem}. Mend or remove that file.`;
+}
+
+/** Call under the lock. */
+export function putMemory(store: Store, memory: Memory): void {
+  writeMemory(store.folder, memory, { replacing: store.slots.has(memory.id) });
+  addEntry(store, memory, stampOf(lstatSync(memoryFile(store.folder, memory.id))));
+  store.folderStamp = folderStamp(store);
+}
+
+/** Call under the lock. */
+export function dropMemory(store: Store, id: string): void {
+  rmSync(memoryFile(store.folder, id), { force: true });
+  store.slots.delete(id);
+  store.folderStamp = folderStamp(store);
+}
+
+function loadStore(workspace: string): Store {
+  const { entries, packed } = readIndex(workspace) ?? { entries: [], packed: emptyPostings().packed };
+  const store: Store = {
+    workspace,
+    folder: join(workspace, MEMORY_FOLDER),
+    entries,
+    slots: slotsOf(entries),
+    postings: { packed, recent: new Map() },
+    damaged: [],
+    unwritten: 0,
+    scannedAt: Number.NEGATIVE_INFINITY,
+    folderStamp: "",
+  };
+  if (stores.size >= OPEN_STORES) stores.clear();
+  stores.set(workspace, store);
+  return store;
+}
+
+function scan(store: Store): void {
+  store.folder = projectPath(store.workspace, MEMORY_FOLDER);
+  store.folderStamp = folderStamp(store);
+  const known = store.slots;
+  const names = store.folderStamp ? readdirSync(store.folder) : [];
+  store.slots = new Map();
+  store.damaged = [];
+  // Editors and macOS leave hidden companions, such as `.#x.json` and `._x.json`.
+  for (const name of names.filter((name) => name.endsWith(".json") && !name.startsWith("."))) {
+    const id = name.slice(0, -".json".length);
+    const path = store.folder + sep + name;
+    const stats = lstatSync(path, { throwIfNoEntry: false });
+    const slot = known.get(id) ?? -1;
+    if (!stats) continue;
+    if (store.entries[slot]?.stamp === stampOf(stats)) store.slots.set(id, slot);
+    else readEntry(store, id, path, stats);
+  }
+  store.scannedAt = performance.now();
+}
+
+function readEntry(store: Store, id: string, path: string, stats: Stats): void {
+  try {
+    if (!stats.isFile()) throw new Error("it is not a plain file");
+    if (stats.size > FILE_BYTES_LIMIT) throw new Error(`it is larger than ${size(FILE_BYTES_LIMIT)}`);
+    addEntry(store, readMemory(path, id, stats.mtime), stampOf(stats));
+  } catch (error) {
+    // The parser's own message would quote the file, which nobody has vouched for.
+    const position = /position \d+/.exec(messageOf(error))?.[0];
+    const problem = error instanceof SyntaxError ? `it is not JSON${position ? ` (${position})` : ""}` : undefined;
+    store.damaged.push({ file: `${MEMORY_FOLDER}/${id}.json`, problem: problem ?? messageOf(error) });
+  }
+}
+
+function addEntry(store: Store, memory: Memory, stamp: string): void {
+  const text = countTerms(memory.text);
+  const tags = countTerms(memory.tags.join(" "));
+  let length = tags.size;
+  for (const count of text.values()) length += count;
+  addPostings(store.postings, store.entries.length, text, tags);
+  store.slots.set(memory.id, store.entries.length);
+  store.entries.push({ memory, stamp, length, distinct: text.size });
+  store.unwritten++;
+}
+
+function pack(store: Store): void {
+  const kept: Entry[] = [];
+  const newSlots = store.entries.map((entry, slot) =>
+    store.slots.get(entry.memory.id) === slot ? kept.push(entry) - 1 : -1,
+  );
+  store.postings = packPostings(store.postings, newSlots);
+  store.entries = kept;
+  store.slots = slotsOf(kept);
+  store.unwritten = 0;
+  if (store.folderStamp) writeIndex(store.workspace, { entries: kept, packed: store.postings.packed });
+}
+
+function slotsOf(entries: readonly Entry[]): Map<string, number> {
+  return new Map(entries.map(({ memory }, slot) => [memory.id, slot]));
+}
+
+function folderStamp({ folder }: Store): string {
+  const stats = statSync(folder, { throwIfNoEntry: false });
+  return stats ? stampOf(stats) : "";
+}
+
+function stampOf({ ino, ctimeMs, size }: Stats): string {
+  return `${ino} ${ctimeMs} ${size}`;
+}
