@@ -3,50 +3,105 @@ import * as z from "zod";
 /** `evidence` is a message index: in this packet, or in the one that `packet` names for an inherited fact. */
 export const cited = { evidence: z.int().positive(), packet: z.string().optional() };
 
+const count = z.int().nonnegative();
+const flag = z.literal(true).optional();
+
 const fileFact = z.object({
+  /** With forward slashes, and relative to the session's folder when inside it. A whole folder ends in a slash. */
   path: z.string(),
   status: z.enum(["changed", "deleted"]),
   moved_to: z.string().optional(),
   ...cited,
   /** Null when only a rewound turn or git shows the change. */
   evidence: cited.evidence.nullable(),
+  /** Its last change was made in a turn that the user rewound. */
+  rewound: flag,
+  /** How many of the session's calls changed it: a hint of where the work was. */
+  changes: count.optional(),
   sha256: z.string().optional(),
 });
 
 const checkFact = z.object({
+  /** As typed, with its pipes but without the rest of its chain. */
   command: z.string(),
+  /** Where it ran, when that was not the session's folder. */
+  cwd: z.string().optional(),
   kind: z.enum(["test", "lint", "types", "build"]),
   outcome: z.enum(["passed", "failed", "unknown"]),
+  /** Why the outcome is unknown. `hidden`: a pipe or a chain hid the exit code, and the output does not tell. */
+  reason: z.enum(["hidden", "interrupted", "background", "no-tests"]).optional(),
+  /** The runner's own last word, such as `Tests 2 failed | 40 passed (42)`. */
+  summary: z.string().optional(),
+  /** What ran it, when nobody typed it. */
+  inside: z.enum(["commit hook", "push hook", "subagent"]).optional(),
   ...cited,
-  files_changed_since: z.int().nonnegative(),
+  files_changed_since: count,
 });
 
-const errorFact = z.object({ command: z.string(), lines: z.array(z.string()), ...cited });
+const errorFact = z.object({
+  command: z.string(),
+  lines: z.array(z.string()),
+  /** It is the failure of the entry of `checks` that has the same command and evidence. */
+  check: flag,
+  ...cited,
+  /** Above zero, a fix may have been made and not tried. */
+  files_changed_since: count.optional(),
+});
 
-const commitFact = z.object({ sha: z.string().nullable(), subject: z.string(), ...cited });
+const commitFact = z.object({
+  sha: z.string().nullable(),
+  subject: z.string(),
+  branch: z.string().optional(),
+  /** A later push in the session carried it. Absent means that none was seen. */
+  pushed: flag,
+  ...cited,
+  files_changed_since: count.optional(),
+});
 
+const pushFact = z.object({ remote: z.string().nullable(), ref: z.string().nullable(), ...cited });
+
+const tagFact = z.object({ name: z.string(), pushed: flag, ...cited });
+
+/** `name` is a URL, or a package with its version. */
+const publishedFact = z.object({ kind: z.enum(["pull request", "release", "package"]), name: z.string(), ...cited });
+
+/** Paths are relative to the repository's root. An untracked folder is one entry, ending in a slash. */
 const gitState = z.object({
   branch: z.string().nullable(),
   head: z.string().nullable(),
+  upstream: z.object({ name: z.string(), ahead: count, behind: count }).optional(),
   staged: z.array(z.string()),
   unstaged: z.array(z.string()),
   untracked: z.array(z.string()),
+  conflicted: z.array(z.string()).optional(),
+  /** How many paths the lists' caps left out. */
+  omitted: count.optional(),
 });
 
-/** What the tools did. */
+/** What the tools did. Files are sorted by path, and the other lists oldest first. */
 export const workFactsSchema = z.object({
+  /** The session's folder from the workspace's root (`.` for the root). Null when the workspace is not its own. */
+  session_folder: z.string().nullable(),
   files: z.array(fileFact),
   checks: z.array(checkFact),
   errors: z.array(errorFact),
   commits: z.array(commitFact),
+  pushes: z.array(pushFact),
+  tags: z.array(tagFact),
+  published: z.array(publishedFact),
+  /** The last branch that the session was seen on. `evidence` is null when only the agent's own record names it. */
+  branch: z.object({ name: z.string(), ...cited, evidence: cited.evidence.nullable() }).nullable(),
   git: gitState.nullable(),
   /** How many entries each list's cap left out, by the list's name. */
-  omitted: z.record(z.string(), z.int().nonnegative()),
+  omitted: z.record(z.string(), count),
 });
 
 export type FileFact = z.infer<typeof fileFact>;
 export type CheckFact = z.infer<typeof checkFact>;
 export type ErrorFact = z.infer<typeof errorFact>;
 export type CommitFact = z.infer<typeof commitFact>;
+export type PushFact = z.infer<typeof pushFact>;
+export type TagFact = z.infer<typeof tagFact>;
+export type PublishedFact = z.infer<typeof publishedFact>;
 export type GitState = z.infer<typeof gitState>;
 export type WorkFacts = z.infer<typeof workFactsSchema>;
