@@ -23,7 +23,8 @@ await build({
   mainFields: ["module", "main"],
   // The SDKs use all of zod; bundling them would undo its tree-shaking for every other command.
   external: ["@photostructure/sqlite", "@modelcontextprotocol/*", "@a2a-js/*"],
-  // Bundled CommonJS libraries require Node's own modules.
+  // Bundled CommonJS libraries require Node's own modules, and one of them names its own file.
+  define: { __filename: "import.meta.url" },
   banner: { js: "const require = process.getBuiltinModule;" },
   logLevel: "warning",
 });

@@ -1,5 +1,5 @@
 // Each packet folder hides itself from git already. This line only keeps `.handoffs/` out of other tools' sight.
-import { lstatSync, readFileSync } from "node:fs";
+import { lstatSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { PACKETS_FOLDER } from "../packet/layout.ts";
 import { git } from "../system/git.ts";
@@ -23,7 +23,9 @@ export async function ignorePackets(workspace: string, choice: GitignoreChoice):
   const lineEnd = rules.includes("\r\n") ? "\r\n" : "\n";
   const gap = rules === "" || rules.endsWith("\n") ? "" : lineEnd;
   const { default: writeFileAtomic } = await import("write-file-atomic");
-  writeFileAtomic.sync(file, Buffer.from(rules + gap + RULE + lineEnd, "latin1"));
+  const bytes = Buffer.from(rules + gap + RULE + lineEnd, "latin1");
+  // The library ignores a short write, so on a full disk this one fails first.
+  writeFileAtomic.sync(file, bytes, { tmpfileCreated: (draft) => writeFileSync(draft, bytes) });
   return true;
 }
 
