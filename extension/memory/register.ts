@@ -1,3 +1,48 @@
-import type { ExtensionAPI } from "@mariozechner/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
+import { hasMemory } from "../../shared/memory/places.ts";
+import { messageOf } from "../../shared/system/errors.ts";
+import { findWorkspace } from "../../shared/system/workspace.ts";
+import { reportingFailure, tell } from "../host.ts";
+import type { Injector } from "./inject.ts";
+import { MEMORY_TOOLS } from "./tools.ts";
 
-export function registerMemory(_pi: ExtensionAPI): void {}
+const SUBCOMMANDS = ["suggest", "list", "save", "query", "delete", "cleanup", "trust", "config"];
+
+export function registerMemory(pi: ExtensionAPI): void {
+  let injector: Promise<Injector> | undefined;
+  let lastProblem = "";
+
+  /** Loads nothing in a project without memory. A failure is said once, and never stops the user's work. */
+  const withMemory = async <Result>(
+    ctx: ExtensionContext,
+    work: (injector: Injector, workspace: string) => Promise<Result>,
+  ): Promise<Result | undefined> => {
+    try {
+      const workspace = findWorkspace(ctx.cwd);
+      if (!hasMemory(workspace)) return undefined;
+      injector ??= import("./inject.ts").then(({ createInjector }) => createInjector());
+      return await work(await injector, workspace);
+    } catch (error) {
+      if (messageOf(error) !== lastProblem) tell(ctx, `Project memory is not in use. ${messageOf(error)}`, "warning");
+      lastProblem = messageOf(error);
+      return undefined;
+    }
+  };
+
+  pi.on("session_start", (_, ctx) => withMemory(ctx, ({ onStart }, workspace) => onStart(workspace, ctx)));
+  pi.on("before_agent_start", ({ prompt }, ctx) =>
+    withMemory(ctx, ({ onPrompt }, workspace) => onPrompt(workspace, prompt, ctx)),
+  );
+  pi.on("tool_result", (event, ctx) =>
+    withMemory(ctx, ({ onToolResult }, workspace) => onToolResult(workspace, event, ctx)),
+  );
+
+  for (const tool of MEMORY_TOOLS) pi.registerTool(tool);
+  pi.registerCommand("handoff-memory", {
+    description: "Save this session's rules as project memory, or list and manage memories",
+    getArgumentCompletions: (typed) =>
+      SUBCOMMANDS.filter((name) => name.startsWith(typed)).map((name) => ({ value: name, label: name })),
+    handler: (args, ctx) =>
+      reportingFailure(ctx, async () => (await import("./command.ts")).runMemoryCommand(args, ctx)),
+  });
+}

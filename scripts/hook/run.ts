@@ -1,1 +1,49 @@
-export async function runHook(): Promise<void> {}
+// Answers a Claude Code hook. It only ever adds context or a notice: it gives no decision, and always exits 0.
+// This runs on every prompt in every project, so all but the check for a store is loaded on demand.
+import { writeSync } from "node:fs";
+import { hasMemory } from "../../shared/memory/places.ts";
+import { isObject, type JsonObject, parseJson, stringOf } from "../../shared/schema/json.ts";
+import { messageOf } from "../../shared/system/errors.ts";
+import { readTextFile } from "../../shared/system/text-file.ts";
+import { findWorkspace } from "../../shared/system/workspace.ts";
+
+export interface Answer {
+  /** For the model. */
+  context?: string | undefined;
+  /** For the user. */
+  notices?: string[];
+}
+
+export async function runHook(): Promise<void> {
+  try {
+    const input = parseJson(readTextFile(0));
+    if (!isObject(input))
+      throw new Error('expected the JSON of a Claude Code hook on standard input. "setup" installs it.');
+    const answers = await answersTo(input);
+    const context = answers.flatMap((answer) => answer.context ?? []).join("\n\n");
+    const notice = answers.flatMap((answer) => answer.notices ?? []).join("\n");
+    const output = {
+      ...(notice && { systemMessage: notice }),
+      ...(context && { hookSpecificOutput: { hookEventName: input.hook_event_name, additionalContext: context } }),
+    };
+    if (notice || context) process.stdout.write(`${JSON.stringify(output)}\n`);
+  } catch (error) {
+    writeSync(2, `handoff hook: ${messageOf(error)}\n`);
+  }
+}
+
+async function answersTo(input: JsonObject): Promise<Answer[]> {
+  const answers: Answer[] = [];
+  const workspace = workspaceOf(input);
+  if (hasMemory(workspace)) answers.push(await (await import("./memory.ts")).answerWithMemory(workspace, input));
+  return answers;
+}
+
+/** The agent's shell may have left the project, or have gone below one that has no git root to lead back to. */
+function workspaceOf(input: JsonObject): string {
+  const current = findWorkspace(stringOf(input.cwd) ?? undefined);
+  const started = process.env.CLAUDE_PROJECT_DIR;
+  if (!started || hasMemory(current)) return current;
+  const project = findWorkspace(started);
+  return hasMemory(project) ? project : current;
+}

@@ -29,7 +29,7 @@ export function cluesOf(text: string, aside = ""): Clue[] {
   };
   for (const { whole, parts } of words) {
     if (!whole) for (const part of parts) add(pieceClue(part, parts.length === 1, isFiller(part)));
-    // An identifier is one subject, shared out over itself and its parts.
+    // The part of an identifier says less than a word of its own.
     else if (parts.length > 0) add(wordClue(whole, isFiller(whole) ? 0 : 1, false));
     for (const word of spelledWords(whole, parts)) {
       add(isFiller(word) ? wordClue(word, 0, false) : wordClue(word, parts.length > 0 ? 0.5 : 1, withGrams));

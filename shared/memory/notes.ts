@@ -12,7 +12,7 @@ import { currentTrust, isTrusted } from "./trust.ts";
 import { countUse } from "./usage.ts";
 
 /** What the agent is about to work on. */
-export type Occasion = { prompt: string } | { editedFile: string };
+export type Occasion = { prompt: string } | { editedFiles: readonly string[] };
 
 /** Returns false when the session has the memory already, and otherwise records that it now does. */
 export type Claim = (memory: Memory, note: string) => boolean;
@@ -28,7 +28,7 @@ export async function projectNotes(workspace: string, occasion: Occasion, claim:
   const trust = await currentTrust(store);
   const matches = await searchMemories(store, {
     text: "prompt" in occasion ? occasion.prompt : "",
-    files: "editedFile" in occasion ? [occasion.editedFile] : [],
+    files: "editedFiles" in occasion ? occasion.editedFiles : [],
     minScore: settings.memory_query_min_score,
     unasked: true,
     allows: (memory) => isTrusted(trust, memory),

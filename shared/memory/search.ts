@@ -29,7 +29,7 @@ const SCOPE_BOOST = 2;
 const SHARE_OF_BEST = 0.3;
 const SHARE_OF_BEST_UNASKED = 0.5;
 const TERMS_PER_WORD = 5;
-const USUAL_MEMORY_WORDS = 30;
+const USUAL_MEMORY_WORDS = 20;
 
 /** The memories that fit, best first. */
 export async function searchMemories(store: Store, search: Search): Promise<Match[]> {
@@ -77,7 +77,7 @@ function matchingScopes({ workspace, entries }: Store, paths: readonly string[])
 /** Chance overlap grows with the prompt and with the memory. The size of the store plays no part. */
 function evidenceNeeded(substance: number, { length }: Entry): number {
   const words = length / TERMS_PER_WORD;
-  const byChance = 0.55 * Math.sqrt(substance) * Math.max(1, words / USUAL_MEMORY_WORDS) ** 0.5;
+  const byChance = 0.45 * Math.sqrt(substance) * Math.max(1, words / USUAL_MEMORY_WORDS) ** 0.5;
   // A short memory cannot share many words with any prompt.
   return Math.min(byChance, Math.max(2, words / 4));
 }

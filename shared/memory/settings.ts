@@ -2,7 +2,8 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { type JsonObject, objectOf } from "../schema/json.ts";
-import { HandoffError, messageOf } from "../system/errors.ts";
+import { HandoffError } from "../system/errors.ts";
+import { parseProblem } from "../system/parse-problem.ts";
 import { readTextFile } from "../system/text-file.ts";
 import { size } from "../text/units.ts";
 import { FILE_BYTES_LIMIT } from "./limits.ts";
@@ -62,9 +63,10 @@ export function settingProblem(name: keyof MemorySettings, value: unknown): stri
 }
 
 export function unusableSettings(file: string, error: unknown): HandoffError {
-  const line = objectOf(error).line;
-  const cause = `${messageOf(error).split("\n")[0]}${typeof line === "number" ? ` (line ${line})` : ""}`;
-  return new HandoffError(`Cannot use the settings in ${file}: ${cause}. Mend that file.`, "invalid_settings");
+  return new HandoffError(
+    `Cannot use the settings in ${file}: ${parseProblem(error)}. Mend that file.`,
+    "invalid_settings",
+  );
 }
 
 /** The table also holds settings of handoff-mcp's other features, which are none of our business. */

@@ -1,6 +1,7 @@
 import { parse } from "smol-toml";
 import * as z from "zod";
-import { HandoffError, messageOf } from "./errors.ts";
+import { HandoffError } from "./errors.ts";
+import { parseProblem } from "./parse-problem.ts";
 import { DEFAULT_SETTINGS, type Settings } from "./settings.ts";
 import { readTextFile } from "./text-file.ts";
 import { describeIssues } from "./validate.ts";
@@ -21,7 +22,7 @@ export function readSettingsFile(path: string): Settings {
   try {
     return settingsSchema.parse(parse(readTextFile(path)));
   } catch (error) {
-    const cause = error instanceof z.ZodError ? describeIssues(error) : messageOf(error).split("\n")[0];
+    const cause = error instanceof z.ZodError ? describeIssues(error) : parseProblem(error);
     throw new HandoffError(`Cannot use the settings in ${path}: ${cause}. Mend that file.`, "invalid_settings");
   }
 }

@@ -1,5 +1,30 @@
 import type { Command } from "commander";
+import {
+  cleanupOperation,
+  deleteOperation,
+  listOperation,
+  queryOperation,
+  saveOperation,
+  trustOperation,
+} from "../../../shared/memory/operations.ts";
+import {
+  presentCleanup,
+  presentDelete,
+  presentList,
+  presentQuery,
+  presentSave,
+  presentTrust,
+} from "../../../shared/memory/present.ts";
+import type { SaveResult } from "../../../shared/memory/save.ts";
+import { addOperations } from "../operation-command.ts";
 
 export function define(command: Command): void {
-  command.action(() => command.error("This command is not built yet."));
+  addOperations(command, [
+    { ...saveOperation, present: presentSave, failed: ({ status }: SaveResult) => status === "conflict" },
+    { ...queryOperation, present: presentQuery },
+    { ...listOperation, present: presentList },
+    { ...deleteOperation, present: presentDelete },
+    { ...cleanupOperation, present: presentCleanup },
+    { ...trustOperation, present: presentTrust },
+  ]);
 }

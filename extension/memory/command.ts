@@ -1,0 +1,70 @@
+import { parseArgs } from "node:util";
+import type { ExtensionCommandContext } from "@mariozechner/pi-coding-agent";
+import {
+  cleanupOperation,
+  deleteOperation,
+  listOperation,
+  queryOperation,
+  saveOperation,
+  trustOperation,
+  updateConfigOperation,
+} from "../../shared/memory/operations.ts";
+import {
+  presentCleanup,
+  presentDelete,
+  presentList,
+  presentQuery,
+  presentSave,
+  presentTrust,
+} from "../../shared/memory/present.ts";
+import { loadMemorySettings } from "../../shared/memory/settings.ts";
+import { type OperationContext, runOperation } from "../../shared/operations/operation.ts";
+import { HandoffError, INVALID_INPUT } from "../../shared/system/errors.ts";
+import { findWorkspace } from "../../shared/system/workspace.ts";
+import { tell } from "../host.ts";
+
+const USAGE =
+  "Use /handoff-memory with: suggest [PACKET], list [ID], save TEXT, query TEXT, delete ID, cleanup, " +
+  "trust [--revoke] or config [NAME VALUE].";
+const LEADING_FLAGS = /^(?:--(?:force|(?:kind|tag|scope|merge-into|absorb)\s+\S+)\s+)*/;
+
+export async function runMemoryCommand(args: string, ctx: ExtensionCommandContext): Promise<void> {
+  const [name = ""] = args.trim().split(/\s/, 1);
+  const rest = args.trim().slice(name.length).trim();
+  const context: OperationContext = { workspace: findWorkspace(ctx.cwd), caller: "pi" };
+  tell(ctx, await answer(name, rest, context));
+}
+
+async function answer(name: string, rest: string, context: OperationContext): Promise<string> {
+  if (name === "list") return presentList(await runOperation(listOperation, { id: rest || undefined }, context));
+  if (name === "save") return presentSave(await runOperation(saveOperation, saveInput(rest), context));
+  if (name === "query") return presentQuery(await runOperation(queryOperation, { text: rest }, context));
+  if (name === "delete") return presentDelete(await runOperation(deleteOperation, { id: rest }, context));
+  if (name === "config") return configure(rest, context);
+  if (name === "cleanup" && rest === "") return presentCleanup(await runOperation(cleanupOperation, {}, context));
+  if (name === "trust" && (rest === "" || rest === "--revoke")) {
+    return presentTrust(await runOperation(trustOperation, { revoke: rest !== "" }, context));
+  }
+  throw new HandoffError(USAGE, INVALID_INPUT);
+}
+
+/** Flags count only ahead of the text, which may well speak of `git push --force`. */
+function saveInput(line: string): object {
+  const flags = LEADING_FLAGS.exec(line)?.[0] ?? "";
+  const one = { type: "string" } as const;
+  const many = { type: "string", multiple: true } as const;
+  const { values } = parseArgs({
+    args: flags.split(/\s+/).filter(Boolean),
+    options: { force: { type: "boolean" }, kind: one, "merge-into": one, tag: many, scope: many, absorb: many },
+  });
+  const { force, kind, tag: tags, scope: scope_paths, absorb: absorb_ids, "merge-into": merge_into } = values;
+  return { text: line.slice(flags.length), force, kind, tags, scope_paths, absorb_ids, merge_into };
+}
+
+async function configure(line: string, context: OperationContext): Promise<string> {
+  const [name, ...value] = line.split(/\s+/);
+  if (name) await runOperation(updateConfigOperation, { updates: { [name]: value.join(" ") } }, context);
+  return Object.entries(await loadMemorySettings(context.workspace))
+    .map((setting) => setting.join(" = "))
+    .join("\n");
+}

@@ -1,0 +1,54 @@
+// Every request carries these, and Pi's start must not load zod. So they are the two tools that a model needs, with the
+// leanest schemas that describe them. The operations still check each call.
+import type { ToolDefinition } from "@mariozechner/pi-coding-agent";
+import { MEMORY_KINDS } from "../../shared/memory/limits.ts";
+import { objectOf } from "../../shared/schema/json.ts";
+import { findWorkspace } from "../../shared/system/workspace.ts";
+
+const text = { type: "string" };
+const list = { type: "array", items: text };
+
+export const MEMORY_TOOLS: readonly ToolDefinition[] = [
+  tool(
+    "handoff_memory_save",
+    "Save a lasting project lesson or rule.",
+    {
+      text,
+      kind: { type: "string", enum: MEMORY_KINDS },
+      tags: list,
+      scope_paths: list,
+      merge_into: text,
+      absorb_ids: list,
+      force: { type: "boolean" },
+    },
+    ["text"],
+  ),
+  tool("handoff_memory_query", "Search saved project lessons and rules.", { text, file_paths: list }),
+];
+
+function tool(
+  name: string,
+  description: string,
+  properties: Record<string, object>,
+  required?: string[],
+): ToolDefinition {
+  return {
+    name,
+    label: name.replace("handoff_memory_", "Memory "),
+    description,
+    parameters: { type: "object", properties, ...(required && { required }) },
+    // Models send null for what they leave out, which Pi 0.73 would turn into a value.
+    prepareArguments: (input) =>
+      Object.fromEntries(Object.entries(objectOf(input)).filter(([, value]) => value !== null)),
+    async execute(_id, input, signal, _onUpdate, ctx) {
+      const [{ MEMORY_OPERATIONS }, { runOperation }] = await Promise.all([
+        import("../../shared/memory/operations.ts"),
+        import("../../shared/operations/operation.ts"),
+      ]);
+      const declared = MEMORY_OPERATIONS.find((candidate) => candidate.name === name);
+      if (!declared) throw new Error(`There is no operation ${name}.`);
+      const result = await runOperation(declared, input, { workspace: findWorkspace(ctx.cwd), caller: "pi", signal });
+      return { content: [{ type: "text", text: JSON.stringify(result) }], details: {} };
+    },
+  };
+}

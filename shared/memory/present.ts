@@ -1,0 +1,120 @@
+// The results as people read them, in a terminal or in Pi. Models and programs get JSON.
+import { oneLine } from "../text/clip.ts";
+import { count } from "../text/plural.ts";
+import { age } from "../text/units.ts";
+import type { CleanupResult } from "./cleanup.ts";
+import type { MemoryList } from "./list.ts";
+import type { QueryResult } from "./query.ts";
+import type { DeleteResult } from "./remove.ts";
+import type { Damage, ShortMemory } from "./results.ts";
+import type { SaveResult } from "./save.ts";
+import { describeDamage } from "./store.ts";
+
+const DISABLED = "Memory is off in this project (memory_enabled is false), so nothing was done.";
+const PREVIEW_LENGTH = 100;
+
+export function presentSave(result: SaveResult): string {
+  if (result.status === "disabled") return DISABLED;
+  const redacted = result.secrets_redacted ? [`Redacted ${count(result.secrets_redacted, "secret")}.`] : [];
+  return report([...outcomeLines(result), ...redacted], result);
+}
+
+export function presentQuery(result: QueryResult): string {
+  if (result.disabled) return DISABLED;
+  const found = result.memories.map((memory) =>
+    inFull(memory, [`score ${memory.score}`, memory.untrusted && "untrusted"]),
+  );
+  return report(found.length > 0 ? found : ["No memory matches."], result);
+}
+
+export function presentDelete(result: DeleteResult): string {
+  return result.status === "disabled" ? DISABLED : `Deleted ${result.id}.`;
+}
+
+export function presentCleanup(result: CleanupResult): string {
+  if (result.disabled) return DISABLED;
+  const { similar_clusters: clusters, stale } = result.cleanup_recommendations;
+  const merged = count(result.auto_merged_exact, "exact duplicate");
+  return report(
+    [
+      `Merged ${merged}, and removed ${count(result.injected_sidecars_removed, "old session record")}.`,
+      ...clusters.flatMap(({ max_score, memories }) => [
+        `\nSimilar (up to ${max_score}); merge them if they agree:`,
+        ...memories.map((memory) => `  ${inBrief(memory)}`),
+      ]),
+      ...(stale.length > 0 ? ["\nStale; delete those that no longer hold:"] : []),
+      ...stale.map((memory) => `  ${inBrief(memory)} (${useOf(memory)})`),
+    ],
+    result,
+  );
+}
+
+export function presentList(result: MemoryList): string {
+  const lines = result.memories.map((memory) =>
+    inFull(memory, [
+      memory.tags.length > 0 && `tags ${memory.tags.join(" ")}`,
+      memory.scope_paths.length > 0 && `in ${memory.scope_paths.join(" ")}`,
+      useOf(memory),
+      !memory.trusted && "untrusted",
+    ]),
+  );
+  if (lines.length === 0) lines.push("This project has no memories yet.");
+  if (result.untrusted > 0)
+    lines.push('\nUntrusted memories came with the repository. Read them; "trust" lets agents have them.');
+  return report(lines, result);
+}
+
+export function presentTrust({
+  trusted,
+  memories,
+  untrusted,
+}: {
+  trusted: boolean;
+  memories: number;
+  untrusted: number;
+}): string {
+  return trusted
+    ? `Trusted this repository: its ${count(memories, "memory", "memories")}, and those that come later, can be injected.`
+    : `Only memories saved on this machine are injected now; that leaves out ${count(untrusted, "memory", "memories")}.`;
+}
+
+export function inBrief({ id, kind, text }: ShortMemory): string {
+  return `${id}  ${kind}  ${oneLine(text, PREVIEW_LENGTH)}`;
+}
+
+function outcomeLines(result: Exclude<SaveResult, { status: "disabled" }>): string[] {
+  switch (result.status) {
+    case "saved":
+      return [`Saved ${result.id}.`];
+    case "merged":
+      return [`Merged into ${result.id}.`, ...result.absorbed_ids.map((id) => `Absorbed ${id}.`)];
+    case "duplicate_exact": {
+      const added = [...(result.added_tags ?? []), ...(result.added_scope_paths ?? [])];
+      return [`Already saved as ${result.existing_id}.${added.length > 0 ? ` Added ${added.join(", ")}.` : ""}`];
+    }
+    case "conflict":
+      return [
+        `Not saved:\n${indented(result.new.text)}\nIt is close to:`,
+        ...result.similar.map((memory) => inFull(memory, [`similarity ${memory.score}`])),
+        "Save it with --merge-into ID to replace one, or with --force to keep both.",
+      ];
+  }
+}
+
+function inFull({ id, kind, text }: ShortMemory, details: readonly (string | false | undefined)[]): string {
+  return `${id}  ${[kind, ...details].filter(Boolean).join(", ")}\n${indented(text)}`;
+}
+
+function indented(text: string): string {
+  return text.replace(/^/gm, "  ");
+}
+
+function useOf({ hit_count, last_referenced_at }: { hit_count: number; last_referenced_at?: string | null }): string {
+  return last_referenced_at
+    ? `used ${count(hit_count, "time")}, last ${age(new Date(last_referenced_at))}`
+    : "never used";
+}
+
+function report(lines: readonly string[], { damaged = [] }: Damage): string {
+  return [...lines, ...damaged.map((file) => `Warning: ${describeDamage(file)}`)].join("\n");
+}

@@ -1,0 +1,73 @@
+import { sep } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { type JsonObject, objectOf } from "../schema/json.ts";
+import { cliInvocation, shellLine } from "../system/installation.ts";
+import type { Part } from "./part.ts";
+import { JSON_FORMAT, tableIn, withoutIfEmpty } from "./settings-format.ts";
+
+/** PreCompact is always installed, so that turning `auto_export` on needs no second setup. Times are in seconds. */
+const EVENTS: Record<string, { matcher?: string; timeout: number }> = {
+  UserPromptSubmit: { timeout: 10 },
+  PreToolUse: { matcher: "Edit|Write|MultiEdit|NotebookEdit", timeout: 10 },
+  SessionStart: { timeout: 30 },
+  PreCompact: { timeout: 120 },
+};
+/** Claude Code shows this while the hook runs. It also marks the hook as ours, wherever the package lay then. */
+const STATUS = "pi-handoff-kit";
+
+export function hooksPart(file: string): Part {
+  return { name: "hooks", file, install, uninstall };
+}
+
+function install(original: string): string {
+  // Claude Code runs hooks in Git Bash on Windows, which wants forward slashes.
+  const command = shellLine([...cliInvocation().map((path) => path.split(sep).join("/")), "hook"]);
+  let text = original;
+  for (const [event, { matcher, timeout }] of Object.entries(EVENTS)) {
+    const ours = groupsOf(text, event).flatMap(hooksOf).filter(isOurs);
+    if (
+      isDeepStrictEqual(
+        ours.map((hook) => objectOf(hook).command),
+        [command],
+      )
+    )
+      continue;
+    if (ours.length > 0) text = withoutOurs(text, event);
+    const group = { matcher, hooks: [{ type: "command", command, timeout, statusMessage: STATUS }] };
+    text = JSON_FORMAT.set(text, ["hooks", event, -1], group);
+  }
+  return text;
+}
+
+function uninstall(original: string): string {
+  const text = Object.keys(EVENTS).reduce(withoutOurs, original);
+  return text === original ? text : withoutIfEmpty(JSON_FORMAT, text, "hooks");
+}
+
+/** Other people's hooks stay, also in a group that they share with ours. */
+function withoutOurs(text: string, event: string): string {
+  const groups = groupsOf(text, event);
+  if (!groups.flatMap(hooksOf).some(isOurs)) return text;
+  const kept = groups.flatMap((group) => {
+    if (!hooksOf(group).some(isOurs)) return [group];
+    const hooks = hooksOf(group).filter((hook) => !isOurs(hook));
+    return hooks.length > 0 ? [{ ...objectOf(group), hooks }] : [];
+  });
+  return JSON_FORMAT.set(text, ["hooks", event], kept.length > 0 ? kept : undefined);
+}
+
+function groupsOf(text: string, event: string): unknown[] {
+  const groups = tableIn(JSON_FORMAT.parse(text), "hooks")[event];
+  if (groups === undefined || Array.isArray(groups)) return groups ?? [];
+  throw new Error(`"hooks.${event}" is not a list`);
+}
+
+function hooksOf(group: unknown): unknown[] {
+  const { hooks }: JsonObject = objectOf(group);
+  return Array.isArray(hooks) ? hooks : [];
+}
+
+function isOurs(hook: unknown): boolean {
+  const { statusMessage, command } = objectOf(hook);
+  return statusMessage === STATUS || command === "handoff hook";
+}

@@ -1,0 +1,84 @@
+import { existsSync, readdirSync, readFileSync, realpathSync, rmdirSync, rmSync } from "node:fs";
+import { dirname } from "node:path";
+import { parseProblem } from "../system/parse-problem.ts";
+import { OWNER_ONLY_FILE } from "../system/private-folder.ts";
+import { replaceFile } from "../system/replace-file.ts";
+import { agentParts } from "./agents.ts";
+import type { Part } from "./part.ts";
+
+export interface WiringItem {
+  agent: string;
+  part: Part["name"];
+  file: string;
+  /** `outdated` is ours, but not what this copy would write. `blocked` is a file that cannot be used. */
+  state: "ok" | "missing" | "outdated" | "blocked";
+  problem?: string;
+}
+
+export interface WiringChange extends Omit<WiringItem, "state"> {
+  outcome: "added" | "updated" | "removed" | "unchanged" | "blocked";
+  /** The file's text, and what takes its place. They may hold the user's secrets. */
+  before: string;
+  after: string;
+}
+
+export interface WiringOptions {
+  /** Whether the MCP server serves the task tools. By default it stays as it is, and is new without them. */
+  tasks?: boolean | undefined;
+  uninstall?: boolean | undefined;
+  dryRun?: boolean | undefined;
+}
+
+const STATES = {
+  unchanged: "ok",
+  added: "missing",
+  updated: "outdated",
+  removed: "outdated",
+  blocked: "blocked",
+} as const;
+
+export async function checkWiring({ tasks }: Pick<WiringOptions, "tasks"> = {}): Promise<WiringItem[]> {
+  return changeWiring({ tasks, dryRun: true }).map(({ agent, part, file, outcome, problem }) => ({
+    agent,
+    part,
+    file,
+    state: STATES[outcome],
+    ...(problem && { problem }),
+  }));
+}
+
+/** A file that cannot be parsed or written stays as it is, and the others are still done. */
+export function changeWiring({ tasks, uninstall = false, dryRun = false }: WiringOptions): WiringChange[] {
+  const byFile = new Map<string, WiringChange>();
+  return agentParts(tasks)
+    .filter(({ found }) => found || uninstall)
+    .flatMap(({ agent, parts }) =>
+      parts.map((part) => {
+        const change = byFile.get(part.file) ?? changePart(agent, part, uninstall, dryRun);
+        byFile.set(part.file, change);
+        return { ...change, agent };
+      }),
+    );
+}
+
+function changePart(agent: string, part: Part, uninstall: boolean, dryRun: boolean): WiringChange {
+  const item = { agent, part: part.name, file: part.file };
+  try {
+    // Dotfile managers link these files, and the link must stay one.
+    const file = existsSync(part.file) ? realpathSync(part.file) : part.file;
+    const before = existsSync(file) ? new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file)) : "";
+    const without = part.uninstall(before);
+    const after = uninstall ? without : part.install(before);
+    if (after === before) return { ...item, outcome: "unchanged", before, after };
+    if (!dryRun && part.name === "skill" && after === "") removeSkill(part.file);
+    else if (!dryRun) replaceFile(file, after, OWNER_ONLY_FILE);
+    return { ...item, outcome: uninstall ? "removed" : without === before ? "added" : "updated", before, after };
+  } catch (error) {
+    return { ...item, outcome: "blocked", problem: parseProblem(error), before: "", after: "" };
+  }
+}
+
+function removeSkill(file: string): void {
+  rmSync(file);
+  if (readdirSync(dirname(file)).length === 0) rmdirSync(dirname(file));
+}
