@@ -1,0 +1,75 @@
+import * as z from "zod";
+import { messageOf } from "../../system/errors.ts";
+import { cleanMessages, cleanValue, loadCleaner } from "../clean.ts";
+import { withinCeiling } from "../compression/ceiling.ts";
+import { isExtractive } from "../compression/compressors.ts";
+import { recentMessages } from "../compression/recent.ts";
+import type { CompressionConfig } from "../config.ts";
+import { CompressionError, RoutingError, ValidationError } from "../errors.ts";
+import type { ContextCompressor, HandoffContext, HandoffOptions } from "../model/handoff.ts";
+import {
+  type CompressedContext,
+  type HandoffPayload,
+  MAX_HOPS,
+  messageSchema,
+  payloadSchema,
+} from "../model/payload.ts";
+import { shapeErrors } from "../validator.ts";
+
+const conversationSchema = z.object({ messages: z.array(messageSchema) });
+
+export interface PayloadSettings {
+  handoffId: string;
+  compression: CompressionConfig;
+  compressor: ContextCompressor;
+}
+
+/** What leaves this process: valid, free of thinking and secrets, and within the token ceiling. */
+export async function buildPayload(
+  context: HandoffContext,
+  options: HandoffOptions,
+  { handoffId, compression, compressor }: PayloadSettings,
+): Promise<HandoffPayload> {
+  const clean = await loadCleaner(compression.maskPII);
+  const messages = cleanMessages(parse(conversationSchema, context).messages, clean);
+  const estimate = (text: string): number => compressor.estimateTokens(text);
+  let compressed: CompressedContext;
+  try {
+    compressed = await compressor.compress(messages, compression);
+  } catch (error) {
+    throw new CompressionError(`The compressor failed: ${messageOf(error)}`, { cause: error });
+  }
+  const payload = parse(payloadSchema, {
+    handoffId,
+    sessionId: context.sessionId,
+    conversationId: context.conversationId,
+    sessionHistory: recentMessages(messages, compression, estimate).map((message) =>
+      message.metadata ? { ...message, metadata: cleanValue(message.metadata, clean) } : message,
+    ),
+    compressedContext: isExtractive(compressor) ? compressed : cleanValue(compressed, clean),
+    handoffReason: cleanValue(context.trigger, clean),
+    userMetadata: cleanValue(context.userMetadata, clean),
+    conversationState: cleanValue(context.state, clean),
+    createdAt: new Date(),
+    handoffChain: chainOf(options),
+    ...(options.expiresAt && { expiresAt: options.expiresAt }),
+    ...(options.customData && { customData: cleanValue(options.customData, clean) }),
+  });
+  return { ...payload, compressedContext: withinCeiling(payload.compressedContext, compression.maxTokens, estimate) };
+}
+
+/** The agents that passed the conversation on, with the sender last. */
+export function chainOf({ handoffChain = [], sourceAgent }: HandoffOptions): string[] {
+  const sender = sourceAgent ? [sourceAgent.agentId] : [];
+  const chain = [...handoffChain.filter((agentId) => !sender.includes(agentId)), ...sender];
+  if (chain.length > MAX_HOPS)
+    throw new RoutingError(`This work has been passed on ${MAX_HOPS} times, which is the limit.`);
+  return chain;
+}
+
+function parse<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const problems = shapeErrors(schema, value);
+  throw new ValidationError(`The handoff is invalid. ${problems.join("; ")}`, problems);
+}

@@ -1,0 +1,42 @@
+import { REJECTION_REASONS, type RejectionReason } from "./model/handoff.ts";
+
+const BY_STATUS: Readonly<Record<number, RejectionReason>> = {
+  400: "invalid_payload",
+  401: "unauthorized",
+  403: "unauthorized",
+  404: "unavailable",
+  408: "timeout",
+  413: "invalid_payload",
+  422: "invalid_payload",
+  428: "input_required",
+  429: "overloaded",
+  502: "unavailable",
+  503: "unavailable",
+  504: "timeout",
+  507: "overloaded",
+};
+
+/** Statuses that servers give for many causes, so the message is asked first. */
+const VAGUE_STATUSES = new Set([400, 403, 422, 503]);
+
+// Each word is matched from its start: "payload" is no word about load.
+const BY_WORDING: readonly [RejectionReason, RegExp][] = [
+  ["unauthorized", /\b(unauthori[sz]ed|unauthenticated|forbidden|invalid (token|credentials))/i],
+  ["invalid_payload", /\b(invalid|validation|schema|malformed)/i],
+  ["capability_mismatch", /\b(capabilit|skill|domain|language)/i],
+  ["overloaded", /\b(overload|load\b|capacity|busy|quota|rate.limit)/i],
+  ["timeout", /\b(timeout|timed out|expired)/i],
+  ["unavailable", /\b(unavailable|offline|away\b)/i],
+];
+
+export function classifyRejectionReason(message = "", statusCode = 0): RejectionReason {
+  const byStatus = BY_STATUS[statusCode];
+  if (byStatus && !VAGUE_STATUSES.has(statusCode)) return byStatus;
+  const words = message.replaceAll("_", " ");
+  return BY_WORDING.find(([, wording]) => wording.test(words))?.[0] ?? byStatus ?? "unknown";
+}
+
+/** A reason as it is, or free text classified. */
+export function asReason(value: unknown): RejectionReason {
+  return REJECTION_REASONS.find((reason) => reason === value) ?? classifyRejectionReason(String(value));
+}
