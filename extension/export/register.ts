@@ -1,3 +1,43 @@
-import type { ExtensionAPI } from "@mariozechner/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
+import { messageOf } from "../../shared/system/errors.ts";
+import { loadSettings } from "../../shared/system/settings.ts";
+import { type Host, reportingFailure, tell } from "../host.ts";
+import { isLimitError } from "./rate-limit.ts";
 
-export function registerExport(_pi: ExtensionAPI, _host: unknown): void {}
+export function registerExport(pi: ExtensionAPI, host: Host): void {
+  pi.registerCommand("handoff-export", {
+    description: "Write a handoff packet for another agent: /handoff-export [goal]",
+    handler: (goal, ctx) =>
+      reportingFailure(ctx, async () => (await import("./commands.ts")).exportCommand(goal, { pi, host, ctx })),
+  });
+  pi.registerCommand("handoff-next", {
+    description: "Export, then open a fresh session that holds the briefing: /handoff-next [goal]",
+    handler: (goal, ctx) =>
+      reportingFailure(ctx, async () => (await import("./commands.ts")).nextCommand(goal, { pi, host, ctx })),
+  });
+
+  pi.on("session_before_compact", async (_, ctx) => void (await safetyNet(ctx)));
+  pi.on("session_shutdown", async (_, ctx) => void (await safetyNet(ctx)));
+
+  // Each of Pi's retries ends a run, and one hint is enough.
+  let limited = false;
+  pi.on("agent_end", async ({ messages }, ctx) => {
+    const hinted = limited;
+    limited = isLimitError(messages.findLast((message) => message.role === "assistant"));
+    if (!limited) return;
+    const saved = await safetyNet(ctx);
+    const advice = saved ? `A handoff was saved in ${saved}` : "Run /handoff-export to carry on in another agent.";
+    if (!hinted) tell(ctx, `The model has hit a limit. ${advice}`, "warning");
+  });
+}
+
+/** The folder of the packet that was saved, if the user has turned that on. A failure never gets in Pi's way. */
+async function safetyNet(ctx: ExtensionContext): Promise<string | null> {
+  try {
+    if (!(await loadSettings()).auto_export) return null;
+    return await (await import("./live-session.ts")).saveAutomatically(ctx);
+  } catch (error) {
+    tell(ctx, `No automatic handoff was saved. ${messageOf(error)}`, "warning");
+    return null;
+  }
+}

@@ -1,0 +1,59 @@
+import type { ExtensionCommandContext } from "@mariozechner/pi-coding-agent";
+import type { BriefingEditor } from "../../shared/export/edit-briefing.ts";
+import { exportSession } from "../../shared/export/export-session.ts";
+import type { ExportResult } from "../../shared/export/options.ts";
+import { exportReport } from "../../shared/export/report.ts";
+import { tell } from "../host.ts";
+import { idleOrLimited, liveSession } from "./live-session.ts";
+import { loaderFor } from "./loader.ts";
+import { briefingModel, type Running } from "./model.ts";
+
+const STATUS_KEY = "handoff";
+
+export async function exportCommand(goal: string, running: Running<ExtensionCommandContext>): Promise<void> {
+  tell(running.ctx, reportWithPaths(await exportLive(goal, running)));
+}
+
+export async function nextCommand(goal: string, running: Running<ExtensionCommandContext>): Promise<void> {
+  await exportLive(goal, running);
+}
+
+async function exportLive(
+  goal: string,
+  running: Running<ExtensionCommandContext>,
+  edit?: BriefingEditor,
+): Promise<ExportResult> {
+  const { ctx } = running;
+  const loader = loaderFor(running);
+  ctx.ui.setStatus(STATUS_KEY, ctx.isIdle() ? "Writing the handoff…" : "The handoff waits for the agent to finish…");
+  try {
+    const limit = await idleOrLimited(ctx);
+    const session = liveSession(ctx);
+    // Left to retry, Pi could start changing files under the next agent.
+    if (limit) ctx.abort();
+    return await exportSession({
+      ...session,
+      goal: unquoted(goal),
+      model: await briefingModel(running, limit),
+      skipModel: loader.signal,
+      onProgress(progress) {
+        if (progress.stage !== "briefing") return;
+        ctx.ui.setStatus(STATUS_KEY, undefined);
+        loader.show(`Asking ${progress.model} for the briefing. Esc skips it and keeps the packet.`);
+      },
+      editBriefing: edit && ((briefing, problem) => loader.hide().then(() => edit(briefing, problem))),
+    });
+  } finally {
+    await loader.hide();
+    ctx.ui.setStatus(STATUS_KEY, undefined);
+  }
+}
+
+function reportWithPaths(result: ExportResult): string {
+  return `Handoff written:\n  ${result.jsonFile}\n  ${result.markdownFile}\n${exportReport(result)}`;
+}
+
+/** Pi passes a command's arguments as typed, quotes included. */
+function unquoted(goal: string): string {
+  return /^"([^"]*)"$|^'([^']*)'$/.exec(goal.trim())?.slice(1).join("") ?? goal;
+}

@@ -1,0 +1,26 @@
+// A real terminal, through tmux on a socket of its own.
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { expect, onTestFinished, vi } from "vitest";
+import { scratch } from "./scratch.ts";
+
+export function terminal(command, { cwd, env = {} }) {
+  const socket = join(scratch(), "tmux");
+  const tmux = (...args) =>
+    execFileSync("tmux", ["-u", "-S", socket, ...args], { cwd, env: { ...process.env, ...env }, encoding: "utf8" });
+  tmux("new-session", "-d", "-x", "200", "-y", "60", ...command, ";", "set", "remain-on-exit", "on");
+  onTestFinished(() => void tmux("kill-server"));
+  const screen = () => tmux("capture-pane", "-p", "-J", "-S", "-200");
+  return {
+    screen,
+    press: (key) => tmux("send-keys", key),
+    shows: (text) => vi.waitFor(() => expect(screen()).toContain(text), { timeout: 60_000, interval: 100 }),
+    async enter(text) {
+      tmux("send-keys", "-l", text);
+      // An Enter that comes at once is taken as part of a paste.
+      await setTimeout(500);
+      tmux("send-keys", "Enter");
+    },
+  };
+}
