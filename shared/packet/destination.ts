@@ -1,5 +1,5 @@
 // Decides where a packet may go: inside the workspace, and never over anything that is not a packet.
-import { closeSync, openSync, readdirSync, readSync, statSync } from "node:fs";
+import { closeSync, existsSync, openSync, readdirSync, readSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { HandoffError } from "../system/errors.ts";
 import { portablePath, resolveInside } from "../system/workspace.ts";
@@ -23,9 +23,8 @@ export function chosenFolder(workspace: string, out: string): string {
   if (relative === "" || relative === PACKETS_FOLDER || relative.toLowerCase().split("/").includes(".git")) {
     throw refusal(`A packet cannot take the place of ${folder}. Choose a new folder, such as ${PACKETS_FOLDER}/mine.`);
   }
-  const stats = statSync(folder, { throwIfNoEntry: false });
-  if (!stats) return folder;
-  if (!stats.isDirectory()) throw refusal(`${out} is a file. Choose a new or empty folder.`);
+  if (!existsSync(folder)) return folder;
+  if (!statSync(folder).isDirectory()) throw refusal(`${out} is a file. Choose a new or empty folder.`);
   const names = readdirSync(folder);
   if (names.length === 0) return folder;
   const stranger = names.find((name) => !OUR_FILES.has(name));

@@ -1,9 +1,12 @@
 // A real terminal, through tmux on a socket of its own.
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { expect, onTestFinished, vi } from "vitest";
 import { scratch } from "./scratch.ts";
+
+/** `.ci/run` installs it; elsewhere its tests are skipped without it. */
+export const HAS_TMUX = spawnSync("tmux", ["-V"]).status === 0;
 
 export function terminal(command, { cwd, env = {} }) {
   const socket = join(scratch(), "tmux");

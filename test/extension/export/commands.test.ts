@@ -7,7 +7,7 @@ import { PI_LINES, piProject } from "../../support/pi.ts";
 import { assistant, piRecords, sessionFile, user } from "../../support/pi-session.ts";
 import { asksForBriefing, fakeKey, GOOD_BRIEFING, SECTIONS } from "../../support/replies.ts";
 import { scratch } from "../../support/scratch.ts";
-import { terminal } from "../../support/terminal.ts";
+import { HAS_TMUX, terminal } from "../../support/terminal.ts";
 
 const briefingOr =
   (briefing, reply = "Understood.") =>
@@ -180,7 +180,7 @@ describe.each(PI_LINES)("$name", (line) => {
     expect(readFileSync(packet.source.session_file, "utf8")).toContain("Abandon");
   });
 
-  test("in the TUI a loader shows, and Esc skips the model but keeps the packet", async () => {
+  test.runIf(HAS_TMUX)("in the TUI a loader shows, and Esc skips the model but keeps the packet", async () => {
     const project = await piProject(line, briefingOr({ stall: true }));
     const screen = terminal([...project.command, "Fix add"], project);
     await screen.shows("Understood.");
