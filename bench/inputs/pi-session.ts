@@ -10,7 +10,8 @@ type Entry = Record<string, unknown>;
 /** The largest Pi session in the data folder, or else the demo session with this project's own files as its reads. */
 export function seedEntries(data: string | undefined): Entry[] {
   const folder = data && join(data, "sessions", "pi");
-  if (!folder || !existsSync(folder)) return [...entriesOf(join(ROOT, "fixtures", "demo-session.jsonl")).slice(0, -1), ...sourceReads()];
+  if (!folder || !existsSync(folder))
+    return [...entriesOf(join(ROOT, "fixtures", "demo-session.jsonl")).slice(0, -1), ...sourceReads()];
   const [largest = ""] = readdirSync(folder)
     .map((name) => join(folder, name))
     .sort((a, b) => statSync(b).size - statSync(a).size);
@@ -20,7 +21,10 @@ export function seedEntries(data: string | undefined): Entry[] {
 export function writePiSession(seed: readonly Entry[], bytes: number, cwd = "/home/dev/app"): string {
   const file = join(scratchFolder(), "session.jsonl");
   const fd = openSync(file, "w");
-  let written = writeSync(fd, `${JSON.stringify({ type: "session", version: 3, id: "bench", timestamp: new Date().toISOString(), cwd })}\n`);
+  let written = writeSync(
+    fd,
+    `${JSON.stringify({ type: "session", version: 3, id: "bench", timestamp: new Date().toISOString(), cwd })}\n`,
+  );
   let parentId: string | null = null;
   for (let number = 0; written < bytes; number++) {
     const id = number.toString(16).padStart(8, "0");
@@ -47,13 +51,18 @@ function entriesOf(file: string): Entry[] {
 }
 
 function sourceReads(): Entry[] {
-  const paths = readdirSync(join(ROOT, "shared"), { recursive: true, encoding: "utf8" }).filter((path) => path.endsWith(".ts"));
+  const paths = readdirSync(join(ROOT, "shared"), { recursive: true, encoding: "utf8" }).filter((path) =>
+    path.endsWith(".ts"),
+  );
   return paths.slice(0, 60).flatMap((path, number) => {
     const call = { type: "toolCall", id: `call_read_${number}`, name: "read", arguments: { path } };
     const content = [{ type: "text", text: readFileSync(join(ROOT, "shared", path), "utf8") }];
     return [
       { type: "message", message: { role: "assistant", content: [call], stopReason: "toolUse" } },
-      { type: "message", message: { role: "toolResult", toolCallId: call.id, toolName: "read", content, isError: false } },
+      {
+        type: "message",
+        message: { role: "toolResult", toolCallId: call.id, toolName: "read", content, isError: false },
+      },
     ];
   });
 }

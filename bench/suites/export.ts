@@ -25,13 +25,20 @@ export default async function* exporting({ data, huge }: BenchOptions): AsyncIte
     yield { name: `CLI export, ${megabytes} MB, peak memory`, ...peaks, unit: "MB", target: memory };
     if (megabytes <= 100) {
       const call = `(await import("${LIBRARY}")).exportSession({ file: ${JSON.stringify(file)}, out: "packet" })`;
-      yield compare(`Library export, ${megabytes} MB, whole process`, timed(["--input-type=module", "-e", call]), { runs });
+      yield compare(`Library export, ${megabytes} MB, whole process`, timed(["--input-type=module", "-e", call]), {
+        runs,
+      });
     }
     for (const path of [file, cwd]) rmSync(path, { recursive: true });
   }
   if (!huge) return;
   const cwd = scratchFolder();
   for (const args of [["export", writePiSession(seed, 1e9)], ["resume"], ["show", "--grep", "not in the session"]]) {
-    yield { name: `\`${args[0]}\` of a 1 GB session, peak memory`, ours: peakMemory([CLI, ...args], { cwd }), unit: "MB", target: 1000 };
+    yield {
+      name: `\`${args[0]}\` of a 1 GB session, peak memory`,
+      ours: peakMemory([CLI, ...args], { cwd }),
+      unit: "MB",
+      target: 1000,
+    };
   }
 }

@@ -25,6 +25,11 @@ export interface ExportSettings {
   /** Refuses a session that has entries of an unknown type. */
   strict?: boolean | undefined;
   addGitignore?: GitignoreChoice;
+  /**
+   * Saves the session's one rolling packet, which leaves `.gitignore` alone and replaces only its own earlier copy.
+   * When the session's latest packet has every message already, that one is returned and nothing is written.
+   */
+  automatic?: boolean | undefined;
   /** The model that writes the briefing, or the reason why there is none. Without it, nothing is sent anywhere. */
   model?: BriefingModel | { unavailable: string } | undefined;
   /** Skips the model and still writes the packet. */

@@ -21,7 +21,8 @@ async function succeed(program, args, options) {
   return result;
 }
 
-const copiesOfPi = (folder) => readdirSync(folder, { recursive: true }).filter((path) => path.endsWith("/pi-coding-agent"));
+const copiesOfPi = (folder) =>
+  readdirSync(folder, { recursive: true }).filter((path) => path.endsWith("/pi-coding-agent"));
 
 beforeAll(async () => {
   source.repository = repository({});
@@ -53,45 +54,79 @@ afterAll(() => {
 
 test("publint passes, and the tarball holds only what runs", async () => {
   await succeed(join(ROOT, "node_modules/.bin/publint"), ["run", source.tarball, "--strict"], { cwd: ROOT });
-  expect(readdirSync(source.folder).filter((name) => name !== "CHANGELOG.md")).toEqual(["LICENSE", "README.md", "dist", "extension", "package.json", "skills"]);
+  expect(readdirSync(source.folder).filter((name) => name !== "CHANGELOG.md")).toEqual([
+    "LICENSE",
+    "README.md",
+    "dist",
+    "extension",
+    "package.json",
+    "skills",
+  ]);
 });
 
 test.each([
   ["the tarball", () => source.tarball],
   ["a git URL", () => `git+file://${source.repository}`],
-])("after npm install of %s, the CLI, the library, its types and the schema work", { timeout: SLOW }, async (_, spec) => {
-  const cwd = scratch({
-    "package.json": "{}",
-    "use.mjs": `import { exportSession } from "pi-handoff-kit";\nawait exportSession({ file: ${JSON.stringify(DEMO)} });`,
-    "use.cjs": `require("pi-handoff-kit/transfer").createHandoffConfig();\nconsole.log(typeof require("pi-handoff-kit").exportSession, require("pi-handoff-kit/packet.schema.json").title);`,
-    "use.mts": `import { exportSession } from "pi-handoff-kit";\nexport const id: string = (await exportSession({ file: "a" })).packetId;\n// @ts-expect-error\nexportSession({ file: 1 });`,
-  });
-  await succeed("npm", ["install", spec()], { cwd });
-  await succeed(join(cwd, "node_modules/.bin/handoff"), ["export", DEMO], { cwd });
-  await succeed(join(cwd, "node_modules/.bin/handoff"), ["task", "set", "--task-ref", "T1", "--objective", "Try SQLite"], { cwd });
-  await succeed(process.execPath, ["use.mjs"], { cwd });
-  expect((await succeed(process.execPath, ["use.cjs"], { cwd })).stdout).toBe("function Handoff packet\n");
-  const types = ["--noEmit", "--strict", "--module", "nodenext", "--types", "node", "--typeRoots", join(ROOT, "node_modules/@types")];
-  await succeed(join(ROOT, "node_modules/.bin/tsc"), [...types, "use.mts"], { cwd });
-  expect(packetsOf(cwd)).toHaveLength(2);
-  expect(copiesOfPi(cwd)).toEqual([]);
-});
+])(
+  "after npm install of %s, the CLI, the library, its types and the schema work",
+  { timeout: SLOW },
+  async (_, spec) => {
+    const cwd = scratch({
+      "package.json": "{}",
+      "use.mjs": `import { exportSession } from "pi-handoff-kit";\nawait exportSession({ file: ${JSON.stringify(DEMO)} });`,
+      "use.cjs": `require("pi-handoff-kit/transfer").createHandoffConfig();\nconsole.log(typeof require("pi-handoff-kit").exportSession, require("pi-handoff-kit/packet.schema.json").title);`,
+      "use.mts": `import { exportSession } from "pi-handoff-kit";\nexport const id: string = (await exportSession({ file: "a" })).packetId;\n// @ts-expect-error\nexportSession({ file: 1 });`,
+    });
+    await succeed("npm", ["install", spec()], { cwd });
+    await succeed(join(cwd, "node_modules/.bin/handoff"), ["export", DEMO], { cwd });
+    await succeed(
+      join(cwd, "node_modules/.bin/handoff"),
+      ["task", "set", "--task-ref", "T1", "--objective", "Try SQLite"],
+      { cwd },
+    );
+    await succeed(process.execPath, ["use.mjs"], { cwd });
+    expect((await succeed(process.execPath, ["use.cjs"], { cwd })).stdout).toBe("function Handoff packet\n");
+    const types = [
+      "--noEmit",
+      "--strict",
+      "--module",
+      "nodenext",
+      "--types",
+      "node",
+      "--typeRoots",
+      join(ROOT, "node_modules/@types"),
+    ];
+    await succeed(join(ROOT, "node_modules/.bin/tsc"), [...types, "use.mts"], { cwd });
+    expect(packetsOf(cwd)).toHaveLength(2);
+    expect(copiesOfPi(cwd)).toEqual([]);
+  },
+);
 
 describe.each(PI_LINES)("$name", (line) => {
   test.each([
     ["a folder", () => source.folder],
     ["git", () => `git:${source.gitHost.url}/team/pi-handoff-kit.git`],
     ["npm", () => "npm:pi-handoff-kit"],
-  ])("after pi install from %s, /handoff-export works, and so does the command that it prints", { timeout: SLOW }, async (kind, spec) => {
-    const project = await piProject(line, (request) => (asksForBriefing(request) ? GOOD_BRIEFING : "Done."), { extensions: [] });
-    project.env.npm_config_prefix = join(project.env.HOME, "global");
-    const env = { ...project.env, PI_OFFLINE: "", ...(kind === "npm" && { npm_config_registry: source.registry.url }) };
-    await succeed(line.node, [line.cli, "install", spec()], { cwd: project.cwd, env });
+  ])(
+    "after pi install from %s, /handoff-export works, and so does the command that it prints",
+    { timeout: SLOW },
+    async (kind, spec) => {
+      const project = await piProject(line, (request) => (asksForBriefing(request) ? GOOD_BRIEFING : "Done."), {
+        extensions: [],
+      });
+      project.env.npm_config_prefix = join(project.env.HOME, "global");
+      const env = {
+        ...project.env,
+        PI_OFFLINE: "",
+        ...(kind === "npm" && { npm_config_registry: source.registry.url }),
+      };
+      await succeed(line.node, [line.cli, "install", spec()], { cwd: project.cwd, env });
 
-    expect((await project.print("Fix add", "/handoff-export")).stderr).toContain("written by mock/m1");
-    const [, show] = /or run: (.*) N$/.exec(packetsOf(project.cwd)[0].how_to_read);
-    expect(show).not.toContain(ROOT);
-    expect((await succeed("sh", ["-c", `${show} 1`], project)).stdout).toContain("Fix add");
-    expect(copiesOfPi(project.env.HOME)).toEqual([]);
-  });
+      expect((await project.print("Fix add", "/handoff-export")).stderr).toContain("written by mock/m1");
+      const [, show] = /or run: (.*) N$/.exec(packetsOf(project.cwd)[0].how_to_read);
+      expect(show).not.toContain(ROOT);
+      expect((await succeed("sh", ["-c", `${show} 1`], project)).stdout).toContain("Fix add");
+      expect(copiesOfPi(project.env.HOME)).toEqual([]);
+    },
+  );
 });
