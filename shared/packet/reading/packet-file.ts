@@ -1,0 +1,110 @@
+// In our own layout a packet is read a line at a time. Any other spelling of the same JSON is parsed whole.
+import { closeSync, openSync, readSync, statSync } from "node:fs";
+import { isObject, type JsonObject, parseJson } from "../../schema/json.ts";
+import { HandoffError } from "../../system/errors.ts";
+import { LINE_LIMIT_BYTES, linesOf } from "../../system/lines.ts";
+import { readTextFile } from "../../system/text-file.ts";
+import { size } from "../../text/units.ts";
+import { damaged, notAPacket } from "./refusal.ts";
+
+export const HEAD_LIMIT_BYTES = 16_000_000;
+export const REFORMATTED_LIMIT_BYTES = LINE_LIMIT_BYTES;
+export const MESSAGE_START = '{"index":';
+const MESSAGES_OPEN = /^ {2}"messages": \[\r?$/;
+const ENDING = /\n\s*\]\s*\}\s*$/;
+const FIRST_CHUNK_BYTES = 1 << 14;
+const LARGEST_CHUNK_BYTES = 1 << 20;
+
+/** Where a packet's messages are: in a byte range of its file, one a line, or already parsed. */
+export type PacketBody = { start: number; end: number } | { values: readonly unknown[] };
+
+export interface RawPacket {
+  /** Not yet validated. */
+  fields: JsonObject;
+  body: PacketBody;
+}
+
+export function readPacketFile(file: string): RawPacket {
+  const bytes = sizeOf(file);
+  const top = readTop(file);
+  if (top?.oneMessagePerLine) {
+    const [last] = chunksFrom(file, Math.max(0, bytes - FIRST_CHUNK_BYTES));
+    if (!ENDING.test(String(last))) throw damaged(file, "it is cut short, or has text after its end");
+    return { fields: top.fields, body: { start: top.end, end: bytes } };
+  }
+  if (bytes > REFORMATTED_LIMIT_BYTES) {
+    const problem = `${file} does not have one message a line, and is over ${size(REFORMATTED_LIMIT_BYTES)}`;
+    throw new HandoffError(`${problem}. Use the file as it was exported.`, "too_large");
+  }
+  const text = readTextFile(file);
+  const value = parseJson(text);
+  if (value !== undefined) return rawPacketOf(value, file);
+  if (text.includes("\0")) throw notAPacket(file, "it is binary or UTF-16, where UTF-8 JSON was expected");
+  if (text.trim() === "") throw damaged(file, "it is empty");
+  if (text.includes('"handoff_version"')) throw damaged(file, "it is cut short, or is not valid JSON");
+  throw notAPacket(file, "it is not one JSON document");
+}
+
+export function rawPacketOf(value: unknown, name: string): RawPacket {
+  if (!isObject(value) || value.handoff_version === undefined) throw notAPacket(name, "it has no handoff_version");
+  const { messages, ...fields } = value;
+  return { fields, body: { values: Array.isArray(messages) ? messages : [] } };
+}
+
+/** Enough of the fields to list a packet. An indented version 2 packet has them at its top too. */
+export function peekPacketFile(file: string): JsonObject {
+  sizeOf(file);
+  const top = readTop(file);
+  return top?.fields.handoff_version === 2 ? top.fields : readPacketFile(file).fields;
+}
+
+/** Small reads first, since most callers stop early. A chunk is valid until the next is asked for. */
+export function* chunksFrom(file: string, start: number): Generator<Buffer, void> {
+  const fd = openSync(file, "r");
+  try {
+    let buffer = Buffer.allocUnsafe(FIRST_CHUNK_BYTES);
+    for (let position = start; ; ) {
+      const length = readSync(fd, buffer, 0, buffer.length, position);
+      if (length === 0) return;
+      yield buffer.subarray(0, length);
+      position += length;
+      if (buffer.length < LARGEST_CHUNK_BYTES) buffer = Buffer.allocUnsafe(buffer.length * 4);
+    }
+  } finally {
+    closeSync(fd);
+  }
+}
+
+function readTop(file: string): { fields: JsonObject; end: number; oneMessagePerLine: boolean } | null {
+  let text = "";
+  let end = 0;
+  let fields: JsonObject | undefined;
+  for (const bytes of linesOf(firstChunks(file))) {
+    const line = bytes.toString();
+    if (fields && line.trim() === "") continue;
+    if (fields) return { fields, end, oneMessagePerLine: line.startsWith(MESSAGE_START) && "facts" in fields };
+    text += `${line}\n`;
+    end += bytes.length + 1;
+    if (!MESSAGES_OPEN.test(line)) continue;
+    const value = parseJson(`${text.trimStart()}]}`);
+    if (!isObject(value) || !("source" in value && "stats" in value)) return null;
+    fields = value;
+  }
+  return null;
+}
+
+function* firstChunks(file: string): Generator<Buffer, void> {
+  let read = 0;
+  for (const chunk of chunksFrom(file, 0)) {
+    yield chunk;
+    read += chunk.length;
+    if (read > HEAD_LIMIT_BYTES) return;
+  }
+}
+
+/** Opening a pipe would wait for ever, so only a regular file is read. */
+function sizeOf(file: string): number {
+  const stats = statSync(file, { throwIfNoEntry: false });
+  if (!stats?.isFile()) throw notAPacket(file, stats ? "it is not a regular file" : "there is no such file");
+  return stats.size;
+}

@@ -1,0 +1,109 @@
+import { type Dirent, existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { HandoffError } from "../../system/errors.ts";
+import { cliCommand } from "../../system/installation.ts";
+import { allWorktrees, isWithin } from "../../system/workspace.ts";
+import { oneLine } from "../../text/clip.ts";
+import { BRIEFING_FILE, JSON_FILE, MARKDOWN_FILE, PACKETS_FOLDER } from "../layout.ts";
+import { type PacketEntry, packetEntry } from "./entry.ts";
+import { defaultPacket, listPackets } from "./list.ts";
+import { trackedNames } from "./origin.ts";
+
+const FOLDERS_SEARCHED = 5000;
+export const PACKET_NOT_FOUND = "packet_not_found";
+
+export interface FindOptions {
+  /** For a caller that is not a person at the shell: a path starts at the workspace and stays in the repository. */
+  confined?: boolean;
+}
+
+/** `reference` is a packet's folder, a file of it, or a unique start of its id. Without it, the default packet. */
+export async function findPacket(
+  workspace: string,
+  reference?: string,
+  { confined = false }: FindOptions = {},
+): Promise<PacketEntry> {
+  const wanted = reference?.trim();
+  if (!wanted) return findDefault(workspace);
+  const file = (confined ? [workspace] : [process.cwd(), workspace]).map((base) => fileAt(base, wanted)).find(Boolean);
+  const worktree = file ? worktreeOf(workspace, file) : null;
+  if (file && (worktree || !confined)) return entryAt(file, worktree);
+  const found = await findById(workspace, wanted);
+  if (found) return found;
+  const problem = `No packet in this repository has the id or path ${oneLine(wanted, 200)}`;
+  throw new HandoffError(`${problem}. To see them all, run: ${cliCommand("list")}`, PACKET_NOT_FOUND);
+}
+
+/** By id alone, in any worktree. Of copies, our own comes first, then the fullest, then the last to arrive. */
+export async function findById(workspace: string, start: string): Promise<PacketEntry | undefined> {
+  const prefix = start.toLowerCase();
+  const matching = (entries: PacketEntry[]): PacketEntry[] =>
+    entries.filter(({ id, folder }) => id.startsWith(prefix) || basename(folder) === start);
+  let found = matching(await listPackets(workspace, { everyWorktree: true }));
+  if (found.length === 0 && /^[a-z\d]+$/.test(prefix)) found = matching(await packetsElsewhere(workspace));
+  const exact = found.filter(({ id }) => id === prefix);
+  if (exact.length > 0) found = exact;
+  const ids = [...new Set(found.map(({ id }) => id))];
+  if (ids.length > 1) {
+    const problem = `${start} is the start of ${ids.length} ids: ${ids.slice(0, 10).join(", ")}`;
+    throw new HandoffError(`${problem}. Give more of it.`, "ambiguous_packet");
+  }
+  const own = (entry: PacketEntry): number => Number(entry.origin === "local");
+  const arrived = (entry: PacketEntry): number => Date.parse(entry.arrival?.at ?? "") || 0;
+  return found.sort((a, b) => own(b) - own(a) || b.messageCount - a.messageCount || arrived(b) - arrived(a))[0];
+}
+
+async function findDefault(workspace: string): Promise<PacketEntry> {
+  const entry = defaultPacket(await listPackets(workspace));
+  if (entry) return entry;
+  const others = (await listPackets(workspace, { everyWorktree: true })).length > 0;
+  const next = others
+    ? `Packets from elsewhere are opened by id only. To see them, run: ${cliCommand("list")}`
+    : `To make one, run: ${cliCommand("export")}`;
+  throw new HandoffError(`No packet was exported in ${workspace}. ${next}`, PACKET_NOT_FOUND);
+}
+
+function fileAt(base: string, path: string): string | undefined {
+  const named = resolve(base, path);
+  if (!existsSync(named)) return undefined;
+  const rendered = [BRIEFING_FILE, MARKDOWN_FILE].includes(basename(named));
+  const folder = statSync(named).isDirectory() ? named : rendered ? dirname(named) : null;
+  const file = folder ? join(folder, JSON_FILE) : named;
+  return existsSync(file) ? realpathSync.native(file) : undefined;
+}
+
+/** The innermost, since one worktree may lie inside another. */
+function worktreeOf(workspace: string, file: string): string | null {
+  const holders = allWorktrees(workspace).filter((worktree) => isWithin(worktree, file));
+  return holders.sort((a, b) => b.length - a.length)[0] ?? null;
+}
+
+async function entryAt(file: string, worktree: string | null): Promise<PacketEntry> {
+  return packetEntry(file, worktree, worktree !== null && (await trackedNames(dirname(file))).has(basename(file)));
+}
+
+/** A packet that `--out` put outside `.handoffs/` prints its id too, so the shallowest folders are searched. */
+function packetsElsewhere(workspace: string): Promise<PacketEntry[]> {
+  const folders = allWorktrees(workspace);
+  const files = new Set<string>();
+  for (const [searched, folder] of folders.entries()) {
+    if (searched === FOLDERS_SEARCHED) break;
+    for (const item of itemsIn(folder)) {
+      if (item.name === JSON_FILE && item.isFile()) files.add(join(folder, item.name));
+      else if (item.isDirectory() && !/^(?:\.git$|node_modules$|\.handoff-tmp-)/.test(item.name)) {
+        folders.push(join(folder, item.name));
+      }
+    }
+  }
+  const stored = (file: string): boolean => basename(dirname(dirname(file))) === PACKETS_FOLDER;
+  const others = [...files].filter((file) => !stored(file));
+  return Promise.all(others.map((file) => entryAt(file, worktreeOf(workspace, file))));
+}
+
+function itemsIn(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}
