@@ -1,7 +1,7 @@
 import { HandoffError, INVALID_INPUT } from "../system/errors.ts";
 import type { Redactor } from "./redact.ts";
 import { markerOf } from "./secrets/detector.ts";
-import { headers } from "./secrets/headers.ts";
+import { readHeader } from "./secrets/headers.ts";
 import { secretName } from "./secrets/names.ts";
 import { isSecretLiteral } from "./secrets/values.ts";
 
@@ -22,7 +22,7 @@ export function redactValue(value: unknown, redactor: Redactor): ValueRedaction<
   let count = 0;
 
   function redactText(text: string, key: string): string {
-    const header = headers.find(`${key}:${text}`, key.length + 1, 0);
+    const header = readHeader(`${key}:${text}`, key.length + 1);
     if (header) count++;
     const offset = key.length + 1;
     const redacted = redactor(

@@ -1,32 +1,44 @@
 import { type Detector, matchAt, type Secret, skip } from "./detector.ts";
+import { readHeader } from "./headers.ts";
+import { readPuttyKey } from "./private-keys.ts";
 import { type SecretName, secretName } from "./names.ts";
 import { readValue, type Setting } from "./read-value.ts";
 import { isSecretLiteral } from "./values.ts";
 
-const TELLING_ENDS =
-  "[kK]ey|KEY|[tT]oken|TOKEN|ecret|ECRET|ssword|SSWORD|sswd|SSWD|phrase|PHRASE|[pP]wd|_PWD|_PW|[pP]ass|PASS|[aA]uth|AUTH|ential|entials|ENTIALS|_PAT|sig|-Signature|[vV]alue|refresh|access|y[-_](?:base|data)|(?:KEY|TOKEN|SECRET|PASSWORD)_[A-Z\\d]{1,10}";
+/** How the names that `secretName` and `readHeader` know can end. */
+const TELLING_ENDS = [
+  '[\\w.?&"-]key|Key|KEY|y[-_](?:base|data)|(?:KEY|TOKEN|SECRET|PASSWORD)_[A-Z\\d]{1,10}',
+  "[tT]oken|TOKEN|_PAT|ecret|ECRET|ential|entials|ENTIALS|[aA]uth|AUTH|sig|-Signature",
+  "ssword|SSWORD|sswd|SSWD|phrase|PHRASE|[pP]wd|_PWD|_PW|[pP]ass|PASS",
+  'orization|ORIZATION|ookie|OOKIE|e-Lines|[ "][vV]alue|"refresh|"access',
+].join("|");
+/** The last two characters of those, tested first because classes are cheaper than words. */
+const GATE = "[a-z_A-Z\\d][adeghlnstyA-Z\\d]";
+const GAP = "[\\\\\"'\\] \\t]*";
 
 /** `NAME=value` and `name: value`, as env files, shells, JSON, YAML, TOML, INI and source code spell them. */
 export const assignments: Detector = {
   anchors: ":=",
-  cue: `(?<=(?:${TELLING_ENDS})\\d?[\\\\"'\\]]{0,8}[ \\t]{0,24}.)(?! ?(?:string(?! =)|await |==|[{(]))`,
+  cue: `(?<=(?:${TELLING_ENDS})\\d?(?<=${GATE})${GAP}.)(?! ?(?:string(?! =)|await |==|[{(]))`,
   find(text, at) {
     const left = matchAt(NAME_BEFORE, text, at - 1);
     const written = left?.[1];
     if (!left || !written) return undefined;
+    if (written === "Private-Lines") return readPuttyKey(text, at);
+    if (/(?:authorization|cookie)$/i.test(written)) return readHeader(text, at);
     const nameStart = at - 1 - written.length - (left[2]?.length ?? 0);
 
     const escaped = text[nameStart - 1] === "\\" && "nrt".includes(written.charAt(0));
     const name = nameInContext(text, nameStart, escaped ? written.slice(1) : written);
     if (!name) return undefined;
     const separator = matchAt(SEPARATOR, text, at - 1)?.[0];
-    if (!separator || matchAt(TERNARY_BEFORE, text, nameStart)) return undefined;
+    if (!separator || matchAt(NO_ASSIGNMENT_BEFORE, text, nameStart)) return undefined;
     const start = at - 1 + separator.length;
     const tight = separator === "=" && !left[2];
-    if ((tight && name.upper) || separator === ":-") return readShellValue(text, start, name, nameStart);
-    const startsLine = escaped || matchAt(LINE_START, text, nameStart);
+    if ((tight && name.upper && !written.includes(".")) || separator === ":-") return readShellValue(text, start, name, nameStart);
+    const startsLine = (escaped || matchAt(LINE_START, text, nameStart)) && !MEMBER.test(written);
     if (startsLine && matchAt(BLOCK_SCALAR, text, start)) return readBlock(text, start, name, nameStart);
-    const setting: Setting = tight && matchAt(SETTING_BEFORE, text, nameStart) ? "shell" : startsLine ? "line" : "code";
+    const setting: Setting = tight && !MEMBER.test(written) && matchAt(SETTING_BEFORE, text, nameStart) ? "shell" : startsLine ? "line" : "code";
     return readValue(text, start, name, setting);
   },
 };
@@ -38,11 +50,13 @@ const LABEL_BEFORE =
 /** A type may stand between the name and `=`. `==` and `::` assign nothing. */
 const SEPARATOR =
   /(?::-(?=[^\s}]{1,200}\})|: ?&?(?:'static )?[\w.[\]]{1,30}(?: \| \w{1,12})? = |:= ?|=> ?(?=["'])|=(?![=>~])(?:(?<= =)[ \t]{1,24}| (?=["']))?|:(?!:)[ \t]{0,24})/y;
-const TERNARY_BEFORE = /(?<=\? ["']?)/y;
+/** A branch of `? :`, or a part of an ARN. */
+const NO_ASSIGNMENT_BEFORE = /(?<=\? ["']?|arn:[^\s"]{1,80}:)/y;
 /** Indentation, after any diff sign, line number, grep's file name, comment sign or registry of an .npmrc. */
 const LINE_START = /(?<=(?:^|[\n\r\t→]|\\n|[\w/][:-]\d{1,7}[:-]|^\d{1,7}[:-]|\/:)[ +#>-]{0,60}["']?)/my;
 /** A query, a connection string or a flag. */
 const SETTING_BEFORE = /(?<=[?&]|\w;|\/:|\s)(?:(?<=\S)|(?=--?[A-Za-z]))/y;
+const MEMBER = /^(?:self|this|exports)\./;
 const BLOCK_SCALAR = /[|>][+-]?\r?\n/y;
 const VARIABLE_LINE = /[A-Za-z_]\w{0,80}=/y;
 /** A query, or an entry in the auth.json of Pi or OpenCode. */
@@ -90,34 +104,3 @@ function readBlock(text: string, at: number, name: SecretName, nameStart: number
   return { start, end, kind: name.kind };
 }
 
-const LOOSE_NAME =
-  /(?<=([\w.-]{1,60}))([a-zA-Z]{0,4})(>|["'], ?(?=["'])|["']?[\])]? (?:\|\||\?\?|or) (?=["'])|\*{0,2}:\*{0,2} | is:? |[ \t]{1,24})/y;
-
-/** A name and a value with no sign between them: XML, .netrc, SQL, `ENV`, `#define`, a default in code, or a sentence. */
-export const looseAssignments: Detector = {
-  anchors: "kKwWC",
-  cue: `(?:(?<=to.|To.|TO.)(?=en|EN)|(?<=[iI_][ _-]?[kK])(?=ey|EY)|(?<=ss.|SS.)(?=ord|ORD)|(?<=SEC)(?=RET))(?=[a-zA-Z]{2,3}(?:>[^\\s<]|["'], ?["']|["']?[\\])]? (?:\\|\\||\\?\\?|or) ["']|[:*]{3} |(?: is:?)?[ \\t]{1,24}(?:['"\`]\\w|[^\\s\\d]{0,24}\\d))|ord \\S{3,40}(?:\\s*$|\\n))`,
-  find(text, at) {
-    const match = matchAt(LOOSE_NAME, text, at);
-    if (!match) return undefined;
-    const [, head = "", tail = "", link = ""] = match;
-    const start = at + match[0].length;
-    const spoken = matchAt(/(?<=(?:api|API|access|secret) )/y, text, at - head.length);
-    const name = secretName(`${spoken ? "api_" : ""}${head}${tail}`);
-    if (!name) return undefined;
-    if (link === ">") {
-      const value = matchAt(/[^<\n]{1,4096}(?=<\/)/y, text, start)?.[0];
-      const opens = text[at - head.length - 1] === "<" && text.startsWith(`</${head}`, start + (value?.length ?? 0));
-      return value && opens && isSecretLiteral(value, name)
-        ? { start, end: start + value.length, kind: name.kind }
-        : undefined;
-    }
-    const declared = matchAt(DECLARATION_BEFORE, text, at - head.length);
-    if (declared || /\|\||\?\?/.test(link)) return readValue(text, start, name, "shell");
-    const sure = name.kind === "password" && link.startsWith(" is") && matchAt(/\S{0,24}\d/y, text, start) !== null;
-    return readValue(text, start, { ...name, sure }, "code");
-  },
-};
-
-const DECLARATION_BEFORE =
-  /(?<=(?:\blogin \S{1,80}\s{1,12}|\bENV |\bsetx |\bsetenv |\bset -[gxU]{1,3} |\bconfig(?:ure)? set |\b(?:USER|ROLE) \S{1,80} (?:[A-Z]{4,10} ){0,4}))/y;

@@ -12,7 +12,7 @@ export interface Detector {
   anchors: string;
   /** Cheap, bounded lookarounds that hold just after the anchor wherever `find` can succeed. */
   cue: string;
-  /** The exact rule. `at` is just after the anchor, and text before `floor` belongs to an earlier secret. */
+  /** The exact rule, which may be tried where only another cue held. `at` is just after the anchor, and text before `floor` belongs to an earlier secret. */
   find(text: string, at: number, floor: number): Secret | undefined;
 }
 

@@ -7,24 +7,20 @@ const CREDENTIAL = /[\w.~+/=:|%;-]*/y;
 const COOKIES = /[^\r\n"'`\\]*/y;
 
 /** The value of an Authorization header after its scheme, and the whole of a Cookie or Set-Cookie header. */
-export const headers: Detector = {
-  anchors: ":=",
-  cue: `(?<=(?:orization|ORIZATION|ookie|OOKIE)[\\\\"'\\]]{0,8} ?.)`,
-  find(text, at) {
-    const header = matchAt(HEADER, text, at);
-    if (!header) return undefined;
-    const value = at + header[0].length;
-    if (!header[1]) return readCookies(text, value);
-    const start = skip(SCHEME, text, value);
-    const kind = /bearer/i.test(text.slice(value, start)) ? "bearer-token" : "authorization";
-    return readCredential(text, start, kind, start > value);
-  },
-};
+export function readHeader(text: string, at: number): Secret | undefined {
+  const header = matchAt(HEADER, text, at);
+  if (!header) return undefined;
+  const value = at + header[0].length;
+  if (!header[1]) return readCookies(text, value);
+  const start = skip(SCHEME, text, value);
+  const kind = /bearer/i.test(text.slice(value, start)) ? "bearer-token" : "authorization";
+  return readCredential(text, start, kind, start > value);
+}
 
 export const bearerTokens: Detector = {
   anchors: "B",
   cue: "(?=earer [\\w.~+/-]{12})",
-  find: (text, at) => readCredential(text, at + "earer ".length, "bearer-token", false),
+  find: (text, at) => text.startsWith("earer ", at) ? readCredential(text, at + "earer ".length, "bearer-token", false) : undefined,
 };
 
 function readCredential(text: string, start: number, kind: string, sure: boolean): Secret | undefined {

@@ -24,7 +24,7 @@ const SECRET_PASSES = wordSet(
 );
 /** Words that make the name about a secret, or about a key that is none. */
 const NOT_SECRET_BEFORE = wordSet(
-  "public pub publishable page next continuation cursor sync cache idempotency primary foreign partition sort storage site gpg host old has is use show",
+  "public pub publishable page next continuation cursor sync cache idempotency primary foreign partition sort storage site gpg host has is use show request starting",
 );
 /** Words that may follow the telling word, as in `SECRET_KEY_BASE`. */
 const SUFFIXES = wordSet("base data value prod production dev staging test live bedrock b hex v confirmation");
@@ -43,7 +43,7 @@ export function secretName(name: string): SecretName | undefined {
   const kind = KINDS.get(last);
   const upper = name === name.toUpperCase();
   const named = (sure: boolean): SecretName | undefined => (kind ? { kind, sure, upper, words } : undefined);
-  if (NOT_SECRET_BEFORE.has(before) && !last.startsWith("passw")) return undefined;
+  if (before === "no" || (NOT_SECRET_BEFORE.has(before) && !last.startsWith("passw"))) return undefined;
   switch (last) {
     case "key":
       if (SECRET_KEYS.has(before)) return named(true);
@@ -63,6 +63,6 @@ export function secretName(name: string): SecretName | undefined {
     case "credentials":
       return named(name === "_auth" || before === "master");
     default:
-      return named(name !== "PWD");
+      return named(name !== "PWD" && name !== "OLDPWD");
   }
 }

@@ -23,7 +23,7 @@ export const privateKeys: Detector = {
   anchors: "-",
   cue: "(?<=E KEY ?-|Y BLOCK-)",
   find(text, at, floor) {
-    const armor = matchAt(ARMOR, text, at);
+    const armor = text.startsWith("---", at) ? matchAt(ARMOR, text, at) : null;
     if (!armor?.[1]) return undefined;
     const [start, end] = [at - armor[1].length, at + armor[0].length];
     if (armor[2] === "BEGIN") return keyFrom(text, start, end, HEADER_LINES);
@@ -32,21 +32,23 @@ export const privateKeys: Detector = {
   },
 };
 
-/** A key without its first line still opens with bytes that only private keys have; so does a whole PEM file in base64. */
+/** DER, OpenSSH, and a whole PEM file in base64. */
+const OPENING_BYTES = "(?<=(MII...IB))(?=A[AD][KA])|(?<=(b3B))(?=lbnNzaC1rZXktdjEAAAA)|(?<=(LS0tLS1C))(?=RUdJTiB(?:QUklW|SU0EgUFJJ|FQyBQUklW|PUEVOU1NI))";
+const OPENING = new RegExp(OPENING_BYTES, "y");
+
+/** A key without its first line still opens with bytes that only private keys have. */
 export const bareKeyBodies: Detector = {
   anchors: "BC",
-  cue: "(?<=MII...IB)(?=A[AD][KA])|(?<=b3B)(?=lbnNzaC1rZXktdjE)|(?<=LS0tLS1C)(?=RUdJTiB(?:QUklW|SU0EgUFJJ|FQyBQUklW|PUEVOU1NI))",
+  cue: OPENING_BYTES,
   find(text, at) {
-    const start = at - (text.startsWith("b3B", at - 3) ? 3 : 8);
-    return keyFrom(text, start, start, 0);
+    const opening = matchAt(OPENING, text, at)?.join("");
+    return opening ? keyFrom(text, at - opening.length, at - opening.length, 0) : undefined;
   },
 };
 
-export const puttyKeys: Detector = {
-  anchors: ":",
-  cue: "(?<=Private-Lines:)",
-  find: (text, at) => keyFrom(text, at + 1, at, BODY_LINES),
-};
+export function readPuttyKey(text: string, at: number): Secret | undefined {
+  return keyFrom(text, at + 1, at, BODY_LINES);
+}
 
 function keyFrom(text: string, start: number, from: number, firstGap: number): Secret | undefined {
   let end = from;

@@ -25,7 +25,7 @@ export function readValue(text: string, at: number, name: SecretName, setting: S
   if (phrase) return isSecretLiteral(phrase, name) ? { start, end: start + phrase.length, kind: name.kind } : undefined;
   if (quote ? isBetweenStrings(value, window) : setting !== "shell" && isCode(value, window, name, setting))
     return undefined;
-  if (!quote && CALL.test(window)) return undefined;
+  if (!quote && (CALL.test(window) || window.startsWith("...", length))) return undefined;
   if (!isSecretLiteral(value.trim(), name)) return undefined;
   return { start, end: length < JUDGED_LENGTH - 8 ? start + length : endIn(text, start), kind: name.kind };
 }
@@ -55,7 +55,7 @@ function isBetweenStrings(value: string, window: string): boolean {
 const WORD = /[^\s"'`\\\0-\x1f]*/y;
 const QUERY_VALUE = /[^\s"'`\\&#<>)]*/y;
 /** Where the next setting starts, in a connection string, a query or a line of shell. */
-const NEXT_SETTING = /[;&,][A-Za-z][\w ]{1,30}=(?!=|$)|&&|<\//;
+const NEXT_SETTING = /[;&,][A-Za-z][\w .]{1,40}=(?!=|$)|;(?:let|var|const|function|return)$|&&|<\//;
 const CALL =
   /^(?:[&*!@]|await |new )?[A-Za-z_][\w.:?!$>-]*(?:[([<](?:[\w$.]*(?:[\s"'`()[\]<>,|]|$))|\.[a-z]+[A-Z_.])|^(?:process|os|env|self|this|config|settings|args|opts|options|var|secrets)\./;
 
@@ -73,7 +73,7 @@ function bareEnd(source: string, from: number, setting: Setting, text: string, a
 }
 
 const CODE_WORDS =
-  /^(?:pass(?:word|wd|phrase)?|pwd|secrets?|tokens?|keys?|credentials?|str(?:ing)?|type|schema|field|bytes|buffer|array|ref|value|provider|hash|like|id)$/;
+  /^(?:pass(?:word|wd|phrase)?|pwd|secrets?|tokens?|keys?|credentials?|str(?:ing)?|type|schema|field|bytes|buffer|array|ref|value|provider|hash|like|id|types)$/;
 
 /** Whether an unquoted value is a variable, a type or the start of a sentence. */
 function isCode(value: string, window: string, name: SecretName, setting: Setting): boolean {
@@ -89,6 +89,7 @@ function isCode(value: string, window: string, name: SecretName, setting: Settin
   if (/[A-Za-z].*\d|\d.*[A-Za-z]|\w[!@#$%^&*]+\w/.test(value))
     return (namesCode && !alone && !/\d\d$/.test(value)) || /^[A-Za-z]+\d+[A-Z][a-z]+$|^[uif]\d+$/.test(value);
   if (!alone) return true;
-  if (name.upper || value.includes("-")) return false;
+  if (value.includes("-")) return false;
+  if (name.upper) return namesCode && value.includes("_");
   return namesCode || value.includes("_") || /^[a-z]+[A-Z]/.test(value);
 }

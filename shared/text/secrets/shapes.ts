@@ -1,53 +1,29 @@
-const LOWER = 1;
-const UPPER = 2;
-const DIGIT = 3;
+/** The words and numbers of a name: `getHTTPUrl2` has `get`, `HTTP`, `Url` and `2`. */
+const PIECE = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g;
+const PRONOUNCEABLE = /^(?:(?!.*[^aeiouy]{5})(?=.*[aeiouy]).{3,}|a[st]|by|i[dfns]|no|o[fnr]|to|up)$/i;
 
 /**
  * Tells `q7Zk2mXw9` from `getUserById` and `sha256_digest`: a name falls into words, and generated text into
  * fragments. This only ever confirms what a prefix or a name has suggested.
  */
 export function looksGenerated(text: string): boolean {
-  let characters = 0;
-  let breaks = 0;
-  let previous = 0;
-  let run = 0;
-  for (let index = 0; index < text.length; index++) {
-    const current = classOf(text.charCodeAt(index));
-    if (current !== 0) characters++;
-    if (current === previous) {
-      run++;
-      continue;
-    }
-    const capitalised = previous === UPPER && current === LOWER && run === 1;
-    const startsWord = current === UPPER && previous === LOWER && run > 2;
-    if (current !== 0 && previous !== 0 && !capitalised && !startsWord) breaks++;
-    previous = current;
-    run = 1;
+  const fragments = countFragments(text);
+  return fragments >= 3 && fragments * 10 >= text.length;
+}
+
+/** Pieces that are no word and that touch another piece. */
+export function countFragments(text: string): number {
+  let fragments = 0;
+  for (const run of text.match(/[A-Za-z\d]+/g) ?? []) {
+    const pieces = run.match(PIECE) ?? [];
+    if (pieces.length > 1) fragments += pieces.filter((piece) => !PRONOUNCEABLE.test(piece)).length;
   }
-  return breaks >= 3 && breaks * 8 >= characters;
+  return fragments;
 }
 
-function classOf(code: number): number {
-  if (code >= 97 && code <= 122) return LOWER;
-  if (code >= 65 && code <= 90) return UPPER;
-  return code >= 48 && code <= 57 ? DIGIT : 0;
-}
-
-/** The lower-case words of `dbPassword`, `DB_PASSWORD` or `db.password`, without digits. */
+/** The lower-case words of `dbPassword`, `DB_PASSWORD` or `db.password`, without numbers. */
 export function wordsOf(name: string): string[] {
-  const words: string[] = [];
-  let start = 0;
-  for (let index = 0; index <= name.length; index++) {
-    const current = classOf(name.charCodeAt(index));
-    const isLetter = current === LOWER || current === UPPER;
-    const startsWord =
-      current === UPPER &&
-      (classOf(name.charCodeAt(index - 1)) === LOWER || classOf(name.charCodeAt(index + 1)) === LOWER);
-    if (isLetter && !startsWord) continue;
-    if (index > start) words.push(name.slice(start, index).toLowerCase());
-    start = isLetter ? index : index + 1;
-  }
-  return words;
+  return (name.match(PIECE) ?? []).filter((piece) => piece >= "A").map((word) => word.toLowerCase());
 }
 
 export function wordSet(words: string): Set<string> {

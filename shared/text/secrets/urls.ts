@@ -12,9 +12,10 @@ const PLACEHOLDERS = wordSet("password pass passwd pwd pw token your_password yo
 
 /** The password in a URL, a token that stands for its user, and the path of a chat webhook. */
 export const urls: Detector = {
-  anchors: ":",
+  anchors: ":=",
   cue: "(?=\\\\?/\\\\?/(?:[^\\s/:@]{0,128}(?:@|:(?!\\d{1,5}\\b[^@]))|[\\w-]{128}|[\\w.-]{0,72}(?:hook|discord)))",
   find(text, at) {
+    if (text[at - 1] !== ":" || (text[at] !== "/" && text[at] !== "\\")) return undefined;
     const webhook = matchAt(WEBHOOK, text, at);
     const login = webhook ? null : matchAt(USER_AND_PASSWORD, text, at);
     const match = webhook ?? login ?? matchAt(TOKEN_AS_USER, text, at);
@@ -26,7 +27,7 @@ export const urls: Detector = {
     )
       return undefined;
     const start = at + before.length;
-    if (login && value === "x-oauth-basic") return { start: at + 2, end: start + value.length, kind: "token" };
+    if (login && value === "x-oauth-basic" && before.length > 20) return { start: at + 2, end: start + value.length, kind: "token" };
     return { start, end: start + value.length, kind: webhook ? "webhook" : login ? "password" : "token" };
   },
 };

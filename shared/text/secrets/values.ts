@@ -6,9 +6,19 @@ import { looksGenerated, wordSet, wordsOf } from "./shapes.ts";
 export const JUDGED_LENGTH = 256;
 const SHORTEST_GENERATED = 12;
 
-/** A reference, a template, a path, a mask or an elision stands where a secret would. */
-const STAND_IN =
-  /^(?:\$[A-Za-z_]+$|\$[A-Z_][A-Z\d_]*(?![a-z])|\$\d$|\$env:|%\w+%$|%[sv(]|\{[\w.]*\}|<.*>|\[.*\]$|[.~]{1,2}[/\\]|\/[a-z._-]+(?:\/|$)|\/Users\/|[A-Z]:\\|[a-z][a-z\d+]*:\/\/|![a-z]+ |[\W_]*$)|[$#]\{|\$\(|\{\{|\.\.\.$|^.{0,16}(?:\.\.\.|…|\*\*\*)|(?:^|[-_])(?:xxx+|XXX+)$/;
+/** What stands where a secret would. */
+const STAND_INS = [
+  // A variable or a template.
+  /^(?:\$[A-Za-z_]+$|\$[A-Z_][A-Z\d_]*(?:$|[/:.$-])|\$\d$|\$env:|%\w+%$|%[sv(]|![a-z]+ )|[$#]\{|\$\(|\{\{/,
+  // A blank to fill in.
+  /^(?:<.*>|[[{][A-Za-z_. -]*[\]}]?$)/,
+  // A mask or an elision.
+  /\.\.\.$|^.{0,16}(?:\.\.\.|…|\*\*\*)|(?:^|[-_])(?:xxx+|XXX+)$|^[ -/:-@[-`{-~•●─]*$/,
+  // A path or an address.
+  /^(?:[.~]{1,2}[/\\]|\/[a-z._-]+(?:\/[a-z._-]{2}|$)|\/Users\/|[A-Z]:\\|[a-z][a-z\d+]*:\/\/|[au]rn:)/,
+  // A package's version, or a small constant.
+  /^(?:[\^~>=]{0,2}\d{1,3}\.\d{1,3}\.\d{1,3}(?:$|[- ])|workspace:|0x[\dA-Fa-f]{1,8}U?L?$)/,
+];
 const KEYWORDS = wordSet(
   "null nil none undefined true false yes no on off string str number int boolean bool bytes text any unknown never object void required optional empty unset set missing hidden masked redacted default auto include omit inherit await new function async value input data args result env self this todo tbd",
 );
@@ -35,16 +45,16 @@ export function isSecretLiteral(whole: string, name: SecretName): boolean {
 
 export function isStandIn(value: string): boolean {
   if (value.includes(MARKER_START) || KEYWORDS.has(value.toLowerCase())) return true;
-  return STAND_IN.test(value) && (/[\0-~…•]/.test(value) || !/\p{L}/u.test(value));
+  return STAND_INS.some((shape) => shape.test(value));
 }
 
 /** Generated, or too long to be a word. */
 export function isOpaque(value: string): boolean {
-  return looksGenerated(value) || /[a-z]{20}|[A-Z]{20}|[A-Za-z]\d{6}|\d{6}[A-Za-z]/.test(value);
+  return looksGenerated(value) || /^[\w-]*(?:[a-z]{20}|[A-Z]{20})|[A-Za-z]\d{6}|\d{6}[A-Za-z]/.test(value);
 }
 
 function isPlaceholder(words: string[]): boolean {
-  if (words[0] === "your" || words.at(-1) === "here") return true;
+  if (words[0] === "your" || words.at(-1) === "here" || words.at(-1) === "placeholder") return true;
   return (
     words.some((word) => PLACEHOLDER_WORDS.has(word)) &&
     words.every((word) => PLACEHOLDER_WORDS.has(word) || FILLER_WORDS.has(word))
@@ -53,8 +63,8 @@ function isPlaceholder(words: string[]): boolean {
 
 /** `ACCESS_TOKEN = "access_token"` defines a name, and `apiKey: "OPENAI_API_KEY"` points to a variable. */
 function repeatsName(value: string, words: string[], name: SecretName): boolean {
-  if (/^[A-Z][A-Z\d]*(?:_[A-Z\d]+)*_(?:KEY|TOKEN|SECRET|PASSWORD)$/.test(value)) return true;
-  if (/\d/.test(value)) return false;
+  if (/^[A-Z][A-Z\d]*(?:_[A-Z\d]+)*_(?:KEY|KEY_ID|TOKEN|SECRET|PASSWORD)$/.test(value)) return true;
+  if (/\d$/.test(value)) return false;
   const [said, named] = [words.join(""), name.words.join("")];
   return said.endsWith(named) && words.length > name.words.length
     ? value.includes(".")

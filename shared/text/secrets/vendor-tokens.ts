@@ -1,5 +1,5 @@
 import { type Detector, matchAt, type Secret, skip } from "./detector.ts";
-import { looksGenerated } from "./shapes.ts";
+import { countFragments } from "./shapes.ts";
 import { isOpaque } from "./values.ts";
 import { SPLIT_TOKENS, VENDORS, type Vendor } from "./vendors.ts";
 
@@ -28,7 +28,7 @@ export function vendorDetectors(): Detector[] {
     const cue =
       anchor === "A"
         ? any(({ head, literal }) => `(?<=${head})(?=${literal.slice(head.length)})`)
-        : `(?<=(?:${any(({ head }) => head.slice(-4, -1))}).)(?=[\\w.+/-]{16})`;
+        : `(?<=(?:${any(({ head }) => head.slice(-4, -1))}).)`;
     return {
       anchors: anchor,
       cue,
@@ -73,7 +73,7 @@ function findPrefixed(text: string, at: number, prefixes: Prefix[]): Secret | un
 
 /** `sk-fading-circle-spinner` and `hf_transformersPipelineFactoryName` only start like keys. */
 function isName(body: string): boolean {
-  return !looksGenerated(body) && /[a-z][A-Z][a-z]{2}|[-_]/.test(body) && !/[a-z]{20}|[A-Z]{20}|\d{8}/.test(body);
+  return countFragments(body) <= 2 && /[a-z][A-Z][a-z]{2}|[-_]/.test(body) && !/[a-z]{20}|[A-Z]{20}|\d{8}/.test(body);
 }
 
 const SEGMENT = /[\w-]*/y;
@@ -86,6 +86,7 @@ const jwts: Detector = {
   cue: "(?<=eyJ)(?=[\\w-]{8})",
   find(text, at) {
     const start = at - 3;
+    if (!text.startsWith("eyJ", start)) return undefined;
     const glued = !matchAt(WORD_START, text, start) || text[start - 1] === "-" || text[start - 1] === "_";
     const window = text.slice(at, at + (glued ? JUDGED_LENGTH : MAX_JWT_HEADER));
     const dot = at + skip(SEGMENT, window, 0);

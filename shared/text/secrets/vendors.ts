@@ -73,10 +73,10 @@ export const VENDORS: readonly Vendor[] = [
   ["grafana-token", "glsa_ glc_", "[\\w+/]{32}", "[\\w+/=]"],
 ];
 
-/** Tokens that are told by what stands on both sides of a separator: kind, separator, before it, after it. */
+/** Tokens that are told by what stands on both sides of one character: kind, that character, before it, after it. */
 export const SPLIT_TOKENS: readonly (readonly [kind: string, separator: string, before: string, after: string])[] = [
   ["zai-key", ".", `${HEX}{32}`, `${ALNUM}{16}\\b`],
   ["discord-token", ".", `[MNO]${ALNUM}{23,25}`, `${URL_SAFE}{6}\\.${URL_SAFE}{27,40}`],
-  ["telegram-token", ":", "\\d{8,10}", `AA${URL_SAFE}{30,40}`],
+  ["telegram-token", "A", "\\d{8,10}:", `A${URL_SAFE}{30,40}`],
   ["azure-secret", "~", "[\\w~.-]{3}\\dQ", "[\\w~.-]{31,34}"],
 ];

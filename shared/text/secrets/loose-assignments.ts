@@ -1,0 +1,36 @@
+import { type Detector, matchAt } from "./detector.ts";
+import { secretName } from "./names.ts";
+import { readValue } from "./read-value.ts";
+import { isSecretLiteral } from "./values.ts";
+
+const LOOSE_NAME =
+  /(?<=([\w.-]{1,60}))([a-zA-Z]{0,4})(>|["'], ?(?=["'])|(?:["'][\])])? (?:\|\||\?\?|or) (?=["'])|\*{0,2}:\*{0,2} | is:? |[ \t]{1,24})/y;
+
+/** A name and a value with no sign between them: XML, .netrc, SQL, `ENV`, `#define`, a default in code, or a sentence. */
+export const looseAssignments: Detector = {
+  anchors: "kKwWC",
+  cue: `(?:(?<=to.|To.|TO.)(?=en|EN)|(?<=[iI_][ _-]?[kK])(?=ey|EY)|(?<=ss.|SS.)(?=ord|ORD)|(?<=SEC)(?=RET))(?=[a-zA-Z]{2,3}(?:>[^\\s<]|["'], ?["']|["']?[\\])]? (?:\\|\\||\\?\\?|or) ["']|[:*]{3} |(?: is:?)?[ \\t]{1,24}(?:['"\`]\\w|[^\\s\\d]{0,24}\\d))|ord \\S{3,40}(?:\\s*$|\\n))`,
+  find(text, at) {
+    const match = matchAt(LOOSE_NAME, text, at);
+    if (!match) return undefined;
+    const [, head = "", tail = "", link = ""] = match;
+    const start = at + match[0].length;
+    const spoken = matchAt(/(?<=(?:api|API|access|secret) )/y, text, at - head.length);
+    const name = secretName(`${spoken ? "api_" : ""}${head}${tail}`);
+    if (!name) return undefined;
+    if (link === ">") {
+      const value = matchAt(/[^<\n]{1,4096}(?=<\/)/y, text, start)?.[0];
+      const opens = text[at - head.length - 1] === "<" && text.startsWith(`</${head}`, start + (value?.length ?? 0));
+      return value && opens && isSecretLiteral(value, name)
+        ? { start, end: start + value.length, kind: name.kind }
+        : undefined;
+    }
+    const declared = matchAt(DECLARATION_BEFORE, text, at - head.length);
+    if (declared || /\|\||\?\?/.test(link)) return readValue(text, start, name, "shell");
+    const sure = name.kind === "password" && link.startsWith(" is") && matchAt(/\S{0,24}\d/y, text, start) !== null;
+    return readValue(text, start, { ...name, sure }, "code");
+  },
+};
+
+const DECLARATION_BEFORE =
+  /(?<=(?:\blogin \S{1,80}\s{1,12}|\bENV |\bsetx |\bsetenv |\bset -[gxU]{1,3} |\bconfig(?:ure)? set |\b(?:USER|ROLE) \S{1,80} (?:[A-Z]{4,10} ){0,4}))/y;
