@@ -38,6 +38,8 @@ test.each([
   ["DB_PASSWORD=§", "p@ss(w0rd)#;$x&y"],
   ["DB_PASSWORD=§", "пароль"],
   ["DB_PASSWORD=§", "ab'cd9"],
+  ["DB_PASSWORD=§", "my.secret.phrase"],
+  ["DB_PASSWORD=§", "ab(cd)9x"],
   ["mongodb+srv://app:§@cluster.example.com/db", "p@ss/w#rd"],
 ])("In %j the awkward password %j goes whole", (place, password) => expectRedacted(place, password, "password"));
 

@@ -1,7 +1,7 @@
 import { type Detector, matchAt, type Secret, skip } from "./detector.ts";
 import { readHeader } from "./headers.ts";
-import { readPuttyKey } from "./private-keys.ts";
 import { type SecretName, secretName } from "./names.ts";
+import { readPuttyKey } from "./private-keys.ts";
 import { readValue, type Setting } from "./read-value.ts";
 import { isSecretLiteral } from "./values.ts";
 
@@ -35,10 +35,16 @@ export const assignments: Detector = {
     if (!separator || matchAt(NO_ASSIGNMENT_BEFORE, text, nameStart)) return undefined;
     const start = at - 1 + separator.length;
     const tight = separator === "=" && !left[2];
-    if ((tight && name.upper && !written.includes(".")) || separator === ":-") return readShellValue(text, start, name, nameStart);
+    if ((tight && name.upper && !written.includes(".")) || separator === ":-")
+      return readShellValue(text, start, name, nameStart);
     const startsLine = (escaped || matchAt(LINE_START, text, nameStart)) && !MEMBER.test(written);
     if (startsLine && matchAt(BLOCK_SCALAR, text, start)) return readBlock(text, start, name, nameStart);
-    const setting: Setting = tight && !MEMBER.test(written) && matchAt(SETTING_BEFORE, text, nameStart) ? "shell" : startsLine ? "line" : "code";
+    const setting: Setting =
+      tight && !MEMBER.test(written) && matchAt(SETTING_BEFORE, text, nameStart)
+        ? "shell"
+        : startsLine
+          ? "line"
+          : "code";
     return readValue(text, start, name, setting);
   },
 };
@@ -103,4 +109,3 @@ function readBlock(text: string, at: number, name: SecretName, nameStart: number
   }
   return { start, end, kind: name.kind };
 }
-

@@ -6,6 +6,7 @@ const LONG_FLAG = /(?<=--)([a-z][a-z\d_-]{1,40})(?: |\\?", ?(?=\\?")|', ?(?='))(
 /** Short flags mean a password only to some programs. */
 const SHORT_FLAG =
   /(?<=\b(?:mysql\w{0,5}|mariadb)\b[^\n|;&]{0,200} -)p(?=\S)|(?<=\b(?:sshpass|(?:docker|podman|az|oc|registry) login|mongo\w{0,7})\b(?: [^\n|;&]{0,200})? -)p ?|(?<=\bredis-cli\b[^\n|;&]{0,200} -)a /y;
+const PROGRAM = /mysql|mariadb|sshpass|login|mongo|redis-cli|curl/;
 const CURL_USER = /(?<=\bcurl\b(?:[^\n|;]|\\\n){0,300} --?)(?:u ?|user[ =])(["']?)[^\s:"']{0,128}:/y;
 /** Help text goes on in words, where a command line ends or goes on with a flag. */
 const HELP_TEXT = /[A-Z_]{1,30}\b|[A-Za-z]{1,20}[.,:]? {1,40}[A-Za-z(]|(?:flag|option|argument)s?\b/y;
@@ -16,13 +17,14 @@ export const flags: Detector = {
   anchors: "-",
   cue: `(?<=--)(?=[a-z_-]{0,30}(?:key|token|secret|pass[a-z]{0,6}|user)[ "'=])|(?<= -)(?=[pu]|a )`,
   find(text, at) {
-    const user = matchAt(CURL_USER, text, at);
+    const known = PROGRAM.test(text.slice(Math.max(0, at - 320), at));
+    const user = known && matchAt(CURL_USER, text, at);
     if (user) {
       const start = at + user[0].length;
       const secret = readValue(text, start, PASSWORD, "shell");
       return secret?.start === start && !matchAt(/pass(?:word)?\b/y, text, start) ? secret : undefined;
     }
-    const short = matchAt(SHORT_FLAG, text, at);
+    const short = known && matchAt(SHORT_FLAG, text, at);
     if (short)
       return matchAt(/(?<=\bssh [^\n]{0,200})/y, text, at) && short[0] === "p " && matchAt(/\d{1,5}\b/y, text, at + 2)
         ? undefined

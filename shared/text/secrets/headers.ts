@@ -20,7 +20,8 @@ export function readHeader(text: string, at: number): Secret | undefined {
 export const bearerTokens: Detector = {
   anchors: "B",
   cue: "(?=earer [\\w.~+/-]{12})",
-  find: (text, at) => text.startsWith("earer ", at) ? readCredential(text, at + "earer ".length, "bearer-token", false) : undefined,
+  find: (text, at) =>
+    text.startsWith("earer ", at) ? readCredential(text, at + "earer ".length, "bearer-token", false) : undefined,
 };
 
 function readCredential(text: string, start: number, kind: string, sure: boolean): Secret | undefined {

@@ -3,13 +3,23 @@ import { secretName } from "./names.ts";
 import { readValue } from "./read-value.ts";
 import { isSecretLiteral } from "./values.ts";
 
+/** Seen from their rarest letter: token, a qualified key, password and SECRET. */
+const WORD = "(?<=to.|To.|TO.)(?=en|EN)|(?<=[iI_][ _-]?[kK])(?=ey|EY)|(?<=ss.|SS.)(?=ord|ORD)|(?<=SEC)(?=RET)";
+/** What follows the name: an element's text, an argument, a default, bold type, or a value that is no plain word. */
+const LINK = [
+  ">[^\\s<]",
+  "[\"'], ?[\"']",
+  "[\"']?[\\])]? (?:\\|\\||\\?\\?|or) [\"']",
+  "[:*]{3} ",
+  "(?: is:?)?[ \\t]{1,24}(?:['\"`]\\w|\\S{0,24}(?:\\d|[A-Z]{2}[a-z]))",
+].join("|");
 const LOOSE_NAME =
   /(?<=([\w.-]{1,60}))([a-zA-Z]{0,4})(>|["'], ?(?=["'])|(?:["'][\])])? (?:\|\||\?\?|or) (?=["'])|\*{0,2}:\*{0,2} | is:? |[ \t]{1,24})/y;
 
 /** A name and a value with no sign between them: XML, .netrc, SQL, `ENV`, `#define`, a default in code, or a sentence. */
 export const looseAssignments: Detector = {
   anchors: "kKwWC",
-  cue: `(?:(?<=to.|To.|TO.)(?=en|EN)|(?<=[iI_][ _-]?[kK])(?=ey|EY)|(?<=ss.|SS.)(?=ord|ORD)|(?<=SEC)(?=RET))(?=[a-zA-Z]{2,3}(?:>[^\\s<]|["'], ?["']|["']?[\\])]? (?:\\|\\||\\?\\?|or) ["']|[:*]{3} |(?: is:?)?[ \\t]{1,24}(?:['"\`]\\w|[^\\s\\d]{0,24}\\d))|ord \\S{3,40}(?:\\s*$|\\n))`,
+  cue: `(?:${WORD})(?=[a-zA-Z]{2,3}(?:${LINK})|(?:ord|ORD) S{3,40}(?:$|[\r\n]))`,
   find(text, at) {
     const match = matchAt(LOOSE_NAME, text, at);
     if (!match) return undefined;
@@ -27,7 +37,10 @@ export const looseAssignments: Detector = {
     }
     const declared = matchAt(DECLARATION_BEFORE, text, at - head.length);
     if (declared || /\|\||\?\?/.test(link)) return readValue(text, start, name, "shell");
-    const sure = name.kind === "password" && link.startsWith(" is") && matchAt(/\S{0,24}\d/y, text, start) !== null;
+    const sure =
+      name.kind === "password" &&
+      link.startsWith(" is") &&
+      matchAt(/\S{0,24}(?:\d|[A-Z]{2}[a-z])/y, text, start) !== null;
     return readValue(text, start, { ...name, sure }, "code");
   },
 };

@@ -12,6 +12,8 @@ const PREVIOUS_RUN = /(?<=([A-Za-z\d+/=]*[A-Za-z\d+/=]{16})([\s\S]{0,300}?))/y;
 /** What is left of the line at which the key was cut. */
 const LAST_FRAGMENT = /(?:\\{1,4}[rn]|[\s"'+>#-]|\d{1,7}[\t→:|]){1,40}([A-Za-z\d+/=]{1,64})(?=\.\.\.|…|["'\\\r\n]|$)/y;
 const FIRST_FRAGMENT = /(?<=(?:^|\n|\.\.\.|…)([A-Za-z\d+/]{1,64})(\r?\n|\\n))/y;
+/** What follows a key that was cut may be a token, whose first part passed for a line of the key. */
+const REST_OF_TOKEN = /[\w~-]*(?:\.[\w-]+){0,4}/y;
 const LINE_BREAK = /\n|\\n/;
 const MAX_GAP = 300;
 /** Room for the headers of an encrypted or PGP key, and for a blank line after them. */
@@ -33,7 +35,8 @@ export const privateKeys: Detector = {
 };
 
 /** DER, OpenSSH, and a whole PEM file in base64. */
-const OPENING_BYTES = "(?<=(MII...IB))(?=A[AD][KA])|(?<=(b3B))(?=lbnNzaC1rZXktdjEAAAA)|(?<=(LS0tLS1C))(?=RUdJTiB(?:QUklW|SU0EgUFJJ|FQyBQUklW|PUEVOU1NI))";
+const OPENING_BYTES =
+  "(?<=(MII...IB))(?=A[AD][KA])|(?<=(b3B))(?=lbnNzaC1rZXktdjEAAAA)|(?<=(LS0tLS1C))(?=RUdJTiB(?:QUklW|SU0EgUFJJ|FQyBQUklW|PUEVOU1NI))";
 const OPENING = new RegExp(OPENING_BYTES, "y");
 
 /** A key without its first line still opens with bytes that only private keys have. */
@@ -72,7 +75,10 @@ function keyFrom(text: string, start: number, from: number, firstGap: number): S
   const closing = matchAt(END_LINE, text, end);
   return {
     start,
-    end: closing && lineBreaks(closing[1] ?? "") <= BODY_LINES + 1 ? skip(END_LINE, text, end) : end,
+    end:
+      closing && lineBreaks(closing[1] ?? "") <= BODY_LINES + 1
+        ? skip(END_LINE, text, end)
+        : skip(REST_OF_TOKEN, text, end),
     kind,
   };
 }

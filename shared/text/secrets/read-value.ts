@@ -56,8 +56,9 @@ const WORD = /[^\s"'`\\\0-\x1f]*/y;
 const QUERY_VALUE = /[^\s"'`\\&#<>)]*/y;
 /** Where the next setting starts, in a connection string, a query or a line of shell. */
 const NEXT_SETTING = /[;&,][A-Za-z][\w .]{1,40}=(?!=|$)|;(?:let|var|const|function|return)$|&&|<\//;
+/** A call, an index, a generic type, or a field of an object that settings are commonly read from. */
 const CALL =
-  /^(?:[&*!@]|await |new )?[A-Za-z_][\w.:?!$>-]*(?:[([<](?:[\w$.]*(?:[\s"'`()[\]<>,|]|$))|\.[a-z]+[A-Z_.])|^(?:process|os|env|self|this|config|settings|args|opts|options|var|secrets)\./;
+  /^[&*!@]?[A-Za-z_][\w.:?!$>-]{0,80}[([<][\w$.]{0,80}(?:[\s"'`([,|]|$|[)\]>](?![^\s,;.)\]}"'`\\]))|^(?:process|os|import|env|self|this|config|settings|args|opts|options|var|secrets)\./;
 
 function bareEnd(source: string, from: number, setting: Setting, text: string, at: number): number {
   const inQuery = matchAt(/(?<=[?&][\w.-]{1,40}=)/y, text, at);
@@ -84,7 +85,8 @@ function isCode(value: string, window: string, name: SecretName, setting: Settin
   const alone = setting === "line" && endsLine;
   if (/[(){}[\];,=]./.test(value.replace(/=+$/, "")) && !alone) return true;
   if (isOpaque(value) && (alone || value.length >= 8)) return false;
-  const words = wordsOf(value);
+  if (!name.sure) return true;
+  const words = wordsOf(value.slice(-40));
   const namesCode = CODE_WORDS.test(words.at(-1) ?? "");
   if (/[A-Za-z].*\d|\d.*[A-Za-z]|\w[!@#$%^&*]+\w/.test(value))
     return (namesCode && !alone && !/\d\d$/.test(value)) || /^[A-Za-z]+\d+[A-Z][a-z]+$|^[uif]\d+$/.test(value);

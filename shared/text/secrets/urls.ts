@@ -4,7 +4,7 @@ import { isStandIn } from "./values.ts";
 
 /** Passwords are pasted unescaped, so one may hold `@`, `/` or `#`: it ends at the last `@` before a host. */
 const USER_AND_PASSWORD =
-  /(\\?\/\\?\/[^\s:/"'`<>[\\]{0,128}:)((?!\d{1,5}[/?#,])[^\s"'`<>@\\]{1,2048}(?:@(?!(?:localhost|[\w-]{1,63}[.:][\w.:-]{1,80})[/?])[^\s"'`<>@,\\]{0,64}){0,4})@(?=[\w[$/{%<-])/y;
+  /(\\?\/\\?\/[^\s:/"'`<>[\\]{0,128}:)((?!\d{1,5}[/?#,])(?:[^\s"'`<>@\\/]{1,2048}|(?:[^\s"'`<>@\\:]|:(?!\/\/)){1,128})(?:@(?!(?:localhost|[\w-]{1,63}[.:][\w.:-]{1,80})[/?])[^\s"'`<>@,\\]{0,64}){0,4})@(?=[\w[$/{%<-])/y;
 const TOKEN_AS_USER = /(\/\/)([\w-]{20,2048})@/y;
 const WEBHOOK =
   /(\/\/(?:hooks\.slack\.com\/(?:services|workflows|triggers)|(?:\w{1,8}\.)?discord(?:app)?\.com\/api\/webhooks|[\w-]{1,64}\.webhook\.office\.com\/webhookb2)\/)([\w/@-]{20,2048})/y;
@@ -27,7 +27,8 @@ export const urls: Detector = {
     )
       return undefined;
     const start = at + before.length;
-    if (login && value === "x-oauth-basic" && before.length > 20) return { start: at + 2, end: start + value.length, kind: "token" };
+    if (login && value === "x-oauth-basic" && before.length > 20)
+      return { start: at + 2, end: start + value.length, kind: "token" };
     return { start, end: start + value.length, kind: webhook ? "webhook" : login ? "password" : "token" };
   },
 };

@@ -63,7 +63,8 @@ function findPrefixed(text: string, at: number, prefixes: Prefix[]): Secret | un
     if (least === from) continue;
     prefix.rest ??= new RegExp(`${rest}*`, "y");
     const sample = text.slice(from, least + JUDGED_LENGTH);
-    if (isName(sample.slice(0, skip(prefix.rest, sample, least - from)))) continue;
+    const length = skip(prefix.rest, sample, least - from);
+    if (length < JUDGED_LENGTH && isName(sample.slice(0, length))) continue;
     let end = skip(prefix.rest, text, least);
     while (text[end - 1] === ".") end--;
     return { start, end, kind };

@@ -56,7 +56,7 @@ export const VENDORS: readonly Vendor[] = [
   ["pypi-token", "pypi-AgE", `${URL_SAFE}{32}`],
   ["rubygems-key", "rubygems_", `${HEX}{48}`],
   ["docker-token", "dckr_pat_ dckr_oat_", `${URL_SAFE}{20}`],
-  ["jfrog-key", "AKCp", `${ALNUM}{69}(?!${BASE64})`],
+  ["jfrog-key", "AKCp", `${ALNUM}{69}(?![A-Za-z0-9+/])`],
   ["slack-token", "xoxb- xoxp- xoxa- xoxr- xoxs- xoxo- xoxc- xoxe- xapp-", `\\d${URL_SAFE}{15}`],
   ["sendgrid-key", "SG.", `${URL_SAFE}{16,32}\\.${URL_SAFE}{16}`],
   ["resend-key", "re_", `${ALNUM}{8}_${ALNUM}{24}`],
