@@ -1,6 +1,7 @@
+import { claudeSource } from "./claude/source.ts";
 import { piSource } from "./pi/source.ts";
 import { snapshotSource } from "./snapshot/source.ts";
 import type { Source } from "./source.ts";
 
 /** Every format that can be exported. A new agent is one reader and one line here. */
-export const SOURCES: readonly Source[] = [piSource, snapshotSource];
+export const SOURCES: readonly Source[] = [piSource, claudeSource, snapshotSource];

@@ -54,7 +54,7 @@ export async function readSessionFile(
       return await readRecords([document], whole, sink, path);
     }
     opening = null;
-    const reader = source.open(sink, path);
+    const reader = await source.open(sink, path);
     let entries = first.reduce((sum, line) => sum + feed(reader, line, sink), 0);
     let reported = 0;
     for (const line of lines) {
@@ -77,7 +77,7 @@ export async function readRecords(
   sink: SessionSink,
   file: string | null,
 ): Promise<ReadSession> {
-  const reader = source.open(sink, file);
+  const reader = await source.open(sink, file);
   for (const [position, record] of records.entries()) reader.read(record, position + 1);
   return { entries: records.length, ...(await reader.finish()) };
 }

@@ -39,6 +39,6 @@ export interface Source {
   name: string;
   /** Whether this record shows that the file is in this format. It is asked about the first records, in order. */
   recognises(record: JsonObject): boolean;
-  /** `file` is null for a session that a host holds in memory. */
-  open(sink: SessionSink, file: string | null): SessionReader;
+  /** `file` is null for a session that a host holds in memory. A reader may load only now. */
+  open(sink: SessionSink, file: string | null): SessionReader | Promise<SessionReader>;
 }

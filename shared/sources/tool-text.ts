@@ -1,5 +1,5 @@
 // How every reader words a tool call, so that all agents' calls read, search and redact alike.
-import { isObject, type JsonObject } from "../schema/json.ts";
+import { isObject, type JsonObject, objectOf } from "../schema/json.ts";
 
 export interface Replacement {
   oldText: string;
@@ -21,6 +21,13 @@ export function callText(name: string, args: unknown): string {
 export function editText(name: string, otherArgs: JsonObject, replacements: readonly Replacement[]): string {
   const hunks = replacements.map(({ oldText, newText }) => `\n@@${signed("-", oldText)}${signed("+", newText)}`);
   return callText(name, otherArgs) + hunks.join("");
+}
+
+/** An edit with one replacement, whose two texts stand under these keys. */
+export function replacementText(name: string, args: unknown, oldKey: string, newKey: string): string {
+  const { [oldKey]: oldText, [newKey]: newText, ...others } = objectOf(args);
+  const wellFormed = typeof oldText === "string" && typeof newText === "string";
+  return wellFormed ? editText(name, others, [{ oldText, newText }]) : callText(name, args);
 }
 
 /** A command that the user ran, with its output. `ending` says how it ended when that was not cleanly. */

@@ -1,0 +1,38 @@
+import { type JsonObject, objectOf, objectsOf, stringOf } from "../../schema/json.ts";
+import type { SessionSink } from "../source.ts";
+import { imagePlaceholder } from "../tool-text.ts";
+
+export function blocksOf(content: unknown): JsonObject[] {
+  return typeof content === "string" ? [{ type: "text", text: content }] : objectsOf(content);
+}
+
+export function textOf(content: unknown, sink?: SessionSink): string {
+  if (typeof content === "string") return content;
+  return objectsOf(content)
+    .map((block) => blockText(block, sink))
+    .filter((text) => text !== "")
+    .join("\n");
+}
+
+export function blockText(block: JsonObject, sink?: SessionSink): string {
+  switch (block.type) {
+    case "text":
+      return stringOf(block.text) ?? "";
+    case "image":
+      return imagePlaceholder(stringOf(objectOf(block.source).media_type));
+    case "document":
+      return `[document: ${stringOf(objectOf(block.source).media_type) ?? "unknown type"}]`;
+    case "tool_reference":
+      return `[tool: ${stringOf(block.tool_name) ?? "unnamed"}]`;
+    case "thinking":
+    case "redacted_thinking":
+      sink?.omit("thinking");
+      return "";
+    case "fallback":
+      sink?.omit("non-context");
+      return "";
+    default:
+      sink?.unknown(`${stringOf(block.type) ?? "untyped"} block`);
+      return "";
+  }
+}

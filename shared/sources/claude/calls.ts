@@ -1,0 +1,136 @@
+// Joins each result to its call, and the end of a background command or subagent to its start.
+import { type JsonObject, objectOf, stringOf } from "../../schema/json.ts";
+import type { PlanStep, ToolAction } from "../../schema/session.ts";
+import {
+  callEvent,
+  contextEvent,
+  type EventBody,
+  ended,
+  injectedEvents,
+  OTHER_ACTION,
+  promptEvent,
+  resultEvent,
+} from "../events.ts";
+import { prosePlan, replayStep } from "../plan.ts";
+import type { SessionSink } from "../source.ts";
+import { inside, unwrap } from "../wrappers.ts";
+import { textOf } from "./blocks.ts";
+import type { Subagents } from "./subagents.ts";
+import { actionOf, backgroundId, describeCall, lateOutcome, outcomeOf } from "./tools.ts";
+
+const POLLS = new Set(["BashOutput", "TaskOutput", "AgentOutputTool", "BashOutputTool"]);
+const STOPS = new Set(["KillShell", "KillBash", "TaskStop"]);
+const USER_SAID = /^The user doesn't want to [\s\S]{0,400}?the user said:\n/;
+
+interface Call {
+  name: string;
+  id: string | null;
+  action: ToolAction;
+  /** Kept only for the few tools whose result cannot be read without it. */
+  input: JsonObject | undefined;
+}
+
+export interface Calls {
+  call(block: JsonObject, record: JsonObject): EventBody[];
+  result(block: JsonObject, record: JsonObject): EventBody[];
+  notification(text: string, record: JsonObject): EventBody;
+}
+
+export function trackCalls(sink: SessionSink, subagents: Subagents, home: () => string | null): Calls {
+  const open = new Map<string | null, Call>();
+  const answered = new Set<string>();
+  const background = new Map<unknown, Call>();
+  const tasks = new Map<string, PlanStep>();
+  let lastTaskId = 0;
+
+  /** The id of a new task is only known from its result, so the call shows the plan that it asks for. */
+  const taskPlan = (name: string, input: JsonObject, steps: Map<string, PlanStep>, id: unknown): ToolAction =>
+    replayStep(steps, String(name === "TaskCreate" ? id : (input.taskId ?? input.id)), input.subject, input.status);
+
+  const laterAction = ({ name, input }: Call, output: string, details: JsonObject): ToolAction | undefined => {
+    if (name === "ExitPlanMode" && details.plan) return prosePlan(details.plan);
+    if (!input || !isTaskStep(name)) return undefined;
+    if (name === "TaskCreate") lastTaskId = Number(/^Task #(\d+)/.exec(output)?.[1] ?? lastTaskId + 1);
+    return taskPlan(name, input, tasks, objectOf(details.task).id ?? lastTaskId);
+  };
+
+  /** Makes `event` speak for the background work that it reports the end of. */
+  const settle = (event: EventBody, taskId: unknown, record: JsonObject, stopped = false): void => {
+    const started = background.get(taskId);
+    const outcome = stopped ? ended("interrupted") : lateOutcome(event.content);
+    if (!started || !outcome) return;
+    const delegated = started.action.type === "subagent" ? subagents.claim(taskId, record) : undefined;
+    if (!delegated) background.delete(taskId);
+    event.tool = { name: started.name, callId: started.id, ...event.tool, action: started.action, outcome, delegated };
+  };
+
+  return {
+    call(block, record) {
+      const name = stringOf(block.name) ?? "tool";
+      const id = stringOf(block.id);
+      if (id !== null && (open.has(id) || answered.has(id))) return [];
+      const input = objectOf(block.input);
+      const action = isTaskStep(name)
+        ? taskPlan(name, input, new Map(tasks), "new")
+        : actionOf(name, input, record.cwd, home());
+      const needsInput = isTaskStep(name) || POLLS.has(name) || STOPS.has(name);
+      open.set(id, { name, id, action, input: needsInput ? input : undefined });
+      return [callEvent(name, id, describeCall(name, block.input), action)];
+    },
+    result(block, record) {
+      const id = stringOf(block.tool_use_id);
+      if (id !== null && answered.has(id)) return [];
+      if (id !== null) answered.add(id);
+      const call = open.get(id) ?? { name: "tool", id, action: OTHER_ACTION, input: undefined };
+      open.delete(id);
+      const { rest: output, wrappers } = unwrap(textOf(block.content, sink), (tag) => tag === "system-reminder");
+      const details = objectOf(record.toolUseResult);
+      const outcome = outcomeOf(call.action, block.is_error === true, output, record);
+      const action = outcome.status === "ok" ? laterAction(call, output, details) : undefined;
+      const event = resultEvent(call.name, id, withoutTranscript(call, output, details), outcome, action);
+      if (outcome.status === "running") background.set(backgroundId(output, record) ?? "", call);
+      else if (event.tool && (call.action.type === "subagent" || details.agentId)) {
+        event.tool.delegated = subagents.claim(details.agentId, record);
+      } else if (call.input && outcome.status === "ok") {
+        const { task_id, bash_id, shell_id, agentId } = call.input;
+        settle(event, task_id ?? bash_id ?? shell_id ?? agentId, record, STOPS.has(call.name));
+      }
+      const said = outcome.status === "not-run" ? USER_SAID.exec(output) : null;
+      return [
+        event,
+        ...(said
+          ? [promptEvent(output.slice(said[0].length).split("\n\nNote: The user's next message")[0] ?? "")]
+          : []),
+        ...wrappers.flatMap(({ body }) => {
+          const typed = typedMidTurn(body);
+          return typed === null ? injectedEvents(body, sink) : [promptEvent(typed)];
+        }),
+      ];
+    },
+    notification(text, record) {
+      const event = contextEvent(text);
+      settle(event, inside(text, "task-id") ?? inside(text, "shell-id"), record);
+      return event;
+    },
+  };
+}
+
+/** Before prompts typed mid-turn had a record of their own, they rode on a tool result. */
+function typedMidTurn(reminder: string): string | null {
+  const lead = /^\s*The user sent (?:the following message|a new message while you were working):\n/.exec(reminder);
+  if (!lead) return null;
+  const end = reminder.search(/\n\n(?:Please address this message|IMPORTANT: After completing)/);
+  return reminder.slice(lead[0].length, end === -1 ? undefined : end).trim();
+}
+
+/** A poll of a subagent that is still at work can return its raw transcript, thinking included. */
+function withoutTranscript({ name }: Call, output: string, details: JsonObject): string {
+  const isRaw = POLLS.has(name) && output.includes('"isSidechain":true');
+  if (!isRaw) return output;
+  const report = stringOf(objectOf(details.task).result) ?? "[the subagent's raw transcript]";
+  return `${output.slice(0, Math.max(0, output.indexOf("<output>")))}${report}`;
+}
+
+function isTaskStep(name: string): boolean {
+  return name === "TaskCreate" || name === "TaskUpdate";
+}

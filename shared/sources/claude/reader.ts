@@ -1,0 +1,88 @@
+// Claude Code session files, 1.x and 2.x. Only the fields named in this folder are copied, so reasoning cannot follow.
+import { AGENT_IDS } from "../../schema/agents.ts";
+import { type JsonObject, objectOf, stringOf } from "../../schema/json.ts";
+import { emitAll, ended, systemEvent } from "../events.ts";
+import type { EventHandle, SessionReader, SessionSink } from "../source.ts";
+import { trackCalls } from "./calls.ts";
+import { type Link, settleHistory } from "./history.ts";
+import { openMessages } from "./messages.ts";
+import { trackSubagents } from "./subagents.ts";
+
+export function openReader(sink: SessionSink, file: string | null): SessionReader {
+  const links: Link[] = [];
+  const byId = new Map<string, Link>();
+  let id: string | null = null;
+  let cwd: string | null = null;
+  let branch: string | null = null;
+  /** A subagent's own file holds nothing but its sidechain, which is then the session. */
+  let isSubagentFile: boolean | undefined;
+  const subagents = trackSubagents(file, () => cwd);
+  const readMessage = openMessages(
+    sink,
+    trackCalls(sink, subagents, () => cwd),
+    () => cwd,
+  );
+
+  const withdraw = (uuids: unknown): void => {
+    for (const link of Array.isArray(uuids) ? uuids.map((uuid) => byId.get(uuid)) : []) {
+      if (link?.part === "reply" || link?.part === "result") link.undone = true;
+    }
+  };
+
+  const unreportedWork = (): EventHandle[] => {
+    const delegated = subagents.unclaimed();
+    if (delegated.length === 0) return [];
+    const lines = delegated.map(({ action }) => {
+      if (action.type === "shell") return `$ ${action.command}`;
+      return `${action.type} ${action.type === "edit" ? action.changes[0]?.path : "path" in action ? action.path : ""}`;
+    });
+    const body = systemEvent(`Subagents made these calls, and no report of them was recorded:\n${lines.join("\n")}`);
+    body.tool = { name: "Agent", callId: null, action: { type: "subagent" }, outcome: ended("running"), delegated };
+    return emitAll(sink, [body], { sourceRole: "subagent", timestamp: null, sourceId: null });
+  };
+
+  return {
+    read(record: JsonObject, line) {
+      const uuid = stringOf(record.uuid);
+      if (uuid !== null && byId.has(uuid)) return sink.warn("Repeated entries, each kept once", `line ${line}`);
+      if (record.message) isSubagentFile ??= record.isSidechain === true;
+      if (record.isSidechain === true && isSubagentFile === false) {
+        subagents.readInline(record);
+        return sink.omit("non-context");
+      }
+      id = stringOf(record.sessionId) ?? id;
+      cwd = stringOf(record.relocatedCwd) ?? cwd ?? stringOf(record.cwd);
+      branch = stringOf(record.gitBranch) || branch;
+      withdraw(record.supersedesUuids ?? record.retractedMessageUuids);
+
+      const { part, bodies, cutOff } = readMessage(record);
+      if (uuid === null && bodies.length === 0) return;
+      const sourceRole = stringOf(objectOf(record.attachment).type) ?? stringOf(record.type) ?? "untyped";
+      const events = emitAll(sink, bodies, { sourceRole, timestamp: record.timestamp, sourceId: uuid });
+      const parentId = stringOf(record.parentUuid) ?? stringOf(record.logicalParentUuid);
+      // A record with no link of its own must not look like a new start of the conversation.
+      const isLinked = parentId !== null || (record.parentUuid === null && record.subtype !== "compact_boundary");
+      const link: Link = {
+        line,
+        parentId,
+        part: isLinked ? part : "reply",
+        events,
+        cutOff,
+        parent: undefined,
+        reach: 0,
+        undone: false,
+      };
+      links.push(link);
+      if (uuid !== null) byId.set(uuid, link);
+    },
+    finish() {
+      const history = settleHistory(links, byId, sink);
+      const cutOff = history.findLast((link) => !link.undone && link.cutOff !== undefined)?.cutOff ?? null;
+      return {
+        session: { agent: AGENT_IDS.claude, id, cwd, branch: branch === "HEAD" ? null : branch, cutOff },
+        active: history.flatMap((link) => (link.undone ? [] : link.events)).concat(unreportedWork()),
+        rewound: history.flatMap((link) => (link.undone ? link.events : [])),
+      };
+    },
+  };
+}

@@ -1,0 +1,94 @@
+// Claude Code's tools in the shared vocabulary. Stored arguments are the model's raw ones, so any field may be missing.
+import { type JsonObject, objectOf, objectsOf, stringOf } from "../../schema/json.ts";
+import type { ToolAction, ToolOutcome } from "../../schema/session.ts";
+import { ended, exited, fileAction, OTHER_ACTION, shellAction } from "../events.ts";
+import { planAction, prosePlan } from "../plan.ts";
+import { callText, editText, replacementText } from "../tool-text.ts";
+
+const OPENING_LENGTH = 400;
+const EXIT_LINE = /^(?:Error: )?Exit code:? (-?\d+)/;
+const INTERRUPTED = /^(?:<error>)?(?:Command timed out|Command was aborted|\[Request interrupted|Interrupted by user)/m;
+const REFUSED =
+  /^(?:<tool_use_error>|The user doesn't want to|Claude requested permissions|Permission (?:to use|for this)|This (?:Bash )?command (?:requires|contains)|Output redirection to|Cancelled: |PreToolUse:|Hook PreToolUse|\w+ operation blocked by hook|Answer questions\?)/;
+
+export function actionOf(name: string, input: JsonObject, folder: unknown, home: string | null): ToolAction {
+  switch (name.toLowerCase()) {
+    case "read":
+    case "notebookread":
+      return fileAction("read", input.file_path ?? input.notebook_path);
+    case "write":
+      return fileAction("write", input.file_path);
+    case "edit":
+    case "multiedit":
+    case "notebookedit":
+      return fileAction("edit", input.file_path ?? input.notebook_path);
+    case "bash":
+    case "powershell":
+      return shellAction(input.command, folder, home);
+    case "todowrite":
+      return planAction(input.todos, "content");
+    case "exitplanmode":
+    case "exit_plan_mode":
+      return prosePlan(input.plan);
+    case "task":
+    case "agent":
+      return { type: "subagent" };
+    case "askuserquestion":
+      return { type: "question" };
+    default:
+      return OTHER_ACTION;
+  }
+}
+
+export function describeCall(name: string, input: unknown): string {
+  if (name === "Edit") return replacementText(name, input, "old_string", "new_string");
+  if (name !== "MultiEdit") return callText(name, input);
+  const { edits, ...others } = objectOf(input);
+  const replacements = objectsOf(edits).map((edit) => ({
+    oldText: stringOf(edit.old_string) ?? "",
+    newText: stringOf(edit.new_string) ?? "",
+  }));
+  return replacements.length > 0 ? editText(name, others, replacements) : callText(name, input);
+}
+
+/** `record` is the line that holds the result. `is_error` also covers calls that never ran. */
+export function outcomeOf(action: ToolAction, isError: boolean, output: string, record: JsonObject): ToolOutcome {
+  const details = objectOf(record.toolUseResult);
+  const opening = output.slice(0, OPENING_LENGTH);
+  if (details.interrupted === true) return ended("interrupted");
+  if (!isError) {
+    if (backgroundId(output, record) !== null) return ended("running");
+    // A non-zero exit is excused by the line's last command alone, though an earlier one may have failed.
+    const excused = details.returnCodeInterpretation && action.type === "shell" && action.command.includes("&&");
+    return ended(excused ? "running" : "ok");
+  }
+  const isShell = action.type === "shell";
+  const code = EXIT_LINE.exec(opening)?.[1];
+  if (INTERRUPTED.test(opening)) return { status: "interrupted", exitCode: code === undefined ? null : Number(code) };
+  if (code !== undefined) return exited(Number(code));
+  if (record.toolDenialKind) return ended("not-run");
+  if (!isShell && opening.startsWith("<tool_use_error>")) {
+    return ended(/Sibling tool call|Cancelled: /.test(opening) ? "not-run" : "error");
+  }
+  // From 2.1 a command that ran and failed names its exit code, so any other text is a hook's or a rule's refusal.
+  const namesCodes = isShell && /^(?:2\.[1-9]|[3-9]\.)/.test(String(record.version)) && !/exit code/i.test(opening);
+  return ended(namesCodes || REFUSED.test(opening) ? "not-run" : "error");
+}
+
+/** The id under which a command or a subagent goes on in the background. */
+export function backgroundId(output: string, record: JsonObject): string | null {
+  const details = objectOf(record.toolUseResult);
+  if (details.isAsync === true || details.status === "async_launched") return stringOf(details.agentId);
+  const announced = /^Command (?:running in background|was manually backgrounded by user) with ID: ([\w-]+)/;
+  return stringOf(details.backgroundTaskId) ?? announced.exec(output)?.[1] ?? null;
+}
+
+/** How a background command ended, by a poll's result or a notification. Null while it runs. */
+export function lateOutcome(report: string): ToolOutcome | null {
+  const opening = report.slice(0, 2000);
+  const status = /<status>(\w+)<\/status>/.exec(opening)?.[1];
+  const code = /<exit_code>(-?\d+)<|exit code (-?\d+)\)?\.?<\/summary>/.exec(opening);
+  if (status === "killed" || status === "stopped") return ended("interrupted");
+  if (status !== "completed" && status !== "failed") return null;
+  return code ? exited(Number(code[1] ?? code[2])) : ended(status === "failed" ? "error" : "ok");
+}

@@ -1,0 +1,80 @@
+// The events that every reader builds, before they are stamped with their record's role, time and id.
+import { markedPacket, packetMarker } from "../schema/marker.ts";
+import type { SessionEvent, ToolAction, ToolOutcome, ToolStatus } from "../schema/session.ts";
+import type { EventHandle, SessionSink } from "./source.ts";
+
+export type EventBody = Pick<SessionEvent, "role" | "kind" | "content" | "tool">;
+export type Stamp = Pick<SessionEvent, "sourceRole" | "timestamp" | "sourceId">;
+
+export const OTHER_ACTION: ToolAction = { type: "other" };
+
+export function emitAll(sink: SessionSink, bodies: readonly EventBody[], stamp: Stamp): EventHandle[] {
+  const { sourceRole, timestamp, sourceId } = stamp;
+  return bodies.map(({ role, kind, content, tool }) =>
+    sink.emit({ role, sourceRole, kind, timestamp, sourceId, content, tool }),
+  );
+}
+
+export function promptEvent(content: string): EventBody {
+  return { role: "user", kind: "message", content };
+}
+
+export function replyEvent(content: string): EventBody {
+  return { role: "assistant", kind: "message", content };
+}
+
+export function contextEvent(content: string): EventBody {
+  return { role: "context", kind: "custom-message", content };
+}
+
+export function summaryEvent(content: string): EventBody {
+  return { role: "context", kind: "compaction-summary", content };
+}
+
+export function systemEvent(content: string): EventBody {
+  return { role: "system", kind: "system-event", content };
+}
+
+export function callEvent(name: string, callId: string | null, content: string, action: ToolAction): EventBody {
+  return { role: "assistant", kind: "tool-call", content, tool: { name, callId, action } };
+}
+
+/** `action` stands in for that of the call: it is how a poll's result speaks for the command that it waited on. */
+export function resultEvent(
+  name: string,
+  callId: string | null,
+  content: string,
+  outcome: ToolOutcome,
+  action?: ToolAction,
+): EventBody {
+  return { role: "context", kind: "tool-result", content, tool: { name, callId, action, outcome } };
+}
+
+/** Text that a harness injected is left out, unless it carries a packet's resume text. */
+export function injectedEvents(text: string, sink: SessionSink): EventBody[] {
+  const start = text.search(/^handoff-packet: /m);
+  const packet = markedPacket(start === -1 ? text : text.slice(start));
+  if (packet) return [contextEvent(text.slice(start === -1 ? text.indexOf(packetMarker(packet)) : start).trimEnd())];
+  sink.omit("non-context");
+  return [];
+}
+
+export function ended(status: ToolStatus): ToolOutcome {
+  return { status, exitCode: null };
+}
+
+export function exited(exitCode: number): ToolOutcome {
+  return { status: exitCode === 0 ? "ok" : "error", exitCode };
+}
+
+export function fileAction(type: "read" | "write" | "edit", path: unknown): ToolAction {
+  if (typeof path !== "string" || path === "") return OTHER_ACTION;
+  return type === "edit" ? { type, changes: [{ path, change: "changed" }] } : { type, path };
+}
+
+/** `folder` is where the command ran, and `home` the session's own folder. */
+export function shellAction(command: unknown, folder: unknown, home: string | null): ToolAction {
+  if (typeof command !== "string" || command === "") return OTHER_ACTION;
+  const elsewhere = typeof folder === "string" && folder !== "" && folder !== "." && folder !== home;
+  return elsewhere ? { type: "shell", command, cwd: folder } : { type: "shell", command };
+}
