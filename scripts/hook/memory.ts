@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { type Occasion, projectNotes } from "../../shared/memory/notes.ts";
-import { claimForSession, forgetSession } from "../../shared/memory/session-records.ts";
+import { forgetSession, sessionRecord } from "../../shared/memory/session-records.ts";
 import { type JsonObject, objectOf, stringOf } from "../../shared/schema/json.ts";
 import { messageOf } from "../../shared/system/errors.ts";
 import { count } from "../../shared/text/plural.ts";
@@ -16,13 +16,8 @@ export async function answerWithMemory(workspace: string, input: JsonObject): Pr
   }
   const occasion = occasionOf(workspace, input);
   if (!occasion) return {};
-  return {
-    context: await projectNotes(
-      workspace,
-      occasion,
-      (memory) => !session || claimForSession(workspace, session, memory),
-    ),
-  };
+  const claim = session ? sessionRecord(workspace, session).claim : () => true;
+  return { context: await projectNotes(workspace, occasion, claim) };
 }
 
 function occasionOf(workspace: string, input: JsonObject): Occasion | undefined {

@@ -1,6 +1,6 @@
 // Answers a Claude Code hook. It only ever adds context or a notice: it gives no decision, and always exits 0.
 // This runs on every prompt in every project, so all but the check for a store is loaded on demand.
-import { writeSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { hasMemory } from "../../shared/memory/places.ts";
 import { isObject, type JsonObject, parseJson, stringOf } from "../../shared/schema/json.ts";
 import { messageOf } from "../../shared/system/errors.ts";
@@ -26,9 +26,10 @@ export async function runHook(): Promise<void> {
       ...(notice && { systemMessage: notice }),
       ...(context && { hookSpecificOutput: { hookEventName: input.hook_event_name, additionalContext: context } }),
     };
-    if (notice || context) process.stdout.write(`${JSON.stringify(output)}\n`);
+    // `process.stdout` would load all of Node's streams.
+    if (notice || context) writeFileSync(1, `${JSON.stringify(output)}\n`);
   } catch (error) {
-    writeSync(2, `handoff hook: ${messageOf(error)}\n`);
+    writeFileSync(2, `handoff hook: ${messageOf(error)}\n`);
   }
 }
 

@@ -1,4 +1,5 @@
 import type { Clue } from "./clues.ts";
+import { derivedFromEntries } from "./derived.ts";
 import { IN_TAG, IN_TEXT, postingsOf, SLOT_SHIFT } from "./postings.ts";
 import type { Store } from "./store.ts";
 
@@ -16,12 +17,13 @@ const TAG_COUNT = 2;
 /** Counted as if in the store. Without them, every word of a tiny store looks common and scores under the floor. */
 const UNSEEN_MEMORIES = 20;
 
-export function scoreMemories({ entries, postings }: Store, clues: readonly Clue[]): Scores {
+const dampingOf = derivedFromEntries((entries) => {
   const averageLength = entries.reduce((sum, { length }) => sum + length, 0) / entries.length;
-  const damping = new Float64Array(entries.length);
-  entries.forEach(({ length }, slot) => {
-    damping[slot] = K1 * (1 - B + (B * length) / averageLength);
-  });
+  return new Float64Array(entries.map(({ length }) => K1 * (1 - B + (B * length) / averageLength)));
+});
+
+export function scoreMemories({ entries, postings }: Store, clues: readonly Clue[]): Scores {
+  const damping = dampingOf(entries);
   const bm25 = new Float64Array(entries.length);
   const evidence = new Float64Array(entries.length);
   const gramsFound = new Int32Array(entries.length);

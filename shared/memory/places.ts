@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { HandoffError } from "../system/errors.ts";
 import { makePrivateFolder } from "../system/private-folder.ts";
@@ -18,6 +18,13 @@ export function statePath(workspace: string, name: string): string {
 
 export function makeStateFolder(workspace: string): void {
   makePrivateFolder(projectPath(workspace, STATE_FOLDER));
+}
+
+/** `folder` comes from `statePath`. */
+export function makeStateSubfolder(workspace: string, folder: string): void {
+  if (existsSync(folder)) return;
+  makeStateFolder(workspace);
+  mkdirSync(folder, { recursive: true });
 }
 
 /** A repository can hold links, and none of them may send our reads and writes elsewhere. */

@@ -1,6 +1,6 @@
 import { type Damage, type Disabled, damageOf, type ScoredMemory, scored } from "./results.ts";
 import { type Match, searchMemories } from "./search.ts";
-import { claimForSession, wasGiven } from "./session-records.ts";
+import { sessionRecord } from "./session-records.ts";
 import { loadMemorySettings } from "./settings.ts";
 import { openStore } from "./store.ts";
 import { currentTrust, isTrusted } from "./trust.ts";
@@ -29,13 +29,11 @@ export async function query(workspace: string, input: QueryInput): Promise<Query
   const trust = await currentTrust(store);
   const search = { text, files, tool: input.tool_name, minScore: settings.memory_query_min_score };
 
+  const given = session ? sessionRecord(workspace, session) : undefined;
   const chosen: Match[] = [];
   for (const match of await searchMemories(store, search)) {
     if (chosen.length >= (input.limit ?? settings.memory_query_limit)) break;
-    const { memory } = match;
-    if (!session || (marks ? claimForSession(workspace, session, memory) : !wasGiven(workspace, session, memory))) {
-      chosen.push(match);
-    }
+    if (!given || (marks ? given.claim(match.memory) : !given.has(match.memory))) chosen.push(match);
   }
   if (marks)
     countUse(

@@ -1,5 +1,4 @@
 // One memory is one JSON file, in the layout of handoff-mcp. Its name is its id, and only `text` is required.
-import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { integerOf, isObject, type JsonObject, objectOf, stringOf } from "../schema/json.ts";
 import { replaceFile } from "../system/replace-file.ts";
@@ -59,11 +58,9 @@ export function memoryFile(folder: string, id: string): string {
 /** Equal for texts that differ only in spacing, width or letter case. A flag keeps its case: `-D` is not `-d`. */
 export function contentHash(text: string): string {
   const words = text.normalize("NFKC").trim().split(/\s+/);
-  return shortDigest(words.map((word) => (/^[`'"(]?-\w/.test(word) ? word : word.toLowerCase())).join(" "));
-}
-
-export function shortDigest(text: string): string {
-  return createHash("sha256").update(text).digest("hex").slice(0, 16);
+  const canonical = words.map((word) => (/^[`'"(]?-\w/.test(word) ? word : word.toLowerCase())).join(" ");
+  // Most hook runs hash nothing, and an import would cost each of them milliseconds.
+  return process.getBuiltinModule("node:crypto").hash("sha256", canonical).slice(0, 16);
 }
 
 /** `m-YYYYMMDD-HHMMSS-<microseconds>`, in UTC. */

@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { head, tail } from "../text/clip.ts";
 import { scoreMemories } from "./bm25.ts";
 import { cluesOf } from "./clues.ts";
+import { derivedFromEntries } from "./derived.ts";
 import type { Entry } from "./index-file.ts";
 import { LIST_LIMIT, QUERY_LIMIT } from "./limits.ts";
 import type { Memory } from "./record.ts";
@@ -32,16 +33,17 @@ const TERMS_PER_WORD = 5;
 const USUAL_MEMORY_WORDS = 20;
 
 /** The memories that fit, best first. */
-export async function searchMemories(store: Store, search: Search): Promise<Match[]> {
+export async function searchMemories(current: Store, search: Search): Promise<Match[]> {
+  // Another call may renumber the slots while this one waits for the glob matcher to load.
+  const store = { ...current };
   const { unasked = false, allows } = search;
   const half = QUERY_LIMIT / 2;
   const text = search.text.length > QUERY_LIMIT ? `${head(search.text, half)} ${tail(search.text, half)}` : search.text;
   const files = search.files.map((file) => projectRelative(store.workspace, file));
-  const mentioned = [...new Set(mentionedPaths(text))].slice(0, LIST_LIMIT);
-  const scopes = await matchingScopes(store, [
-    ...files,
-    ...mentioned.map((path) => projectRelative(store.workspace, path)),
-  ]);
+  const mentioned = mentionedPaths(text)
+    .slice(0, LIST_LIMIT)
+    .map((path) => projectRelative(store.workspace, path));
+  const inScope = await slotsInScope(store, [...files, ...mentioned]);
 
   const names = files.map((file) => posix.basename(file));
   const clues = cluesOf([text, ...names.map((name) => posix.parse(name).name)].join(" "), search.tool);
@@ -53,25 +55,38 @@ export async function searchMemories(store: Store, search: Search): Promise<Matc
   const matches: (Match & { scoped: boolean })[] = [];
   const share = unasked ? SHARE_OF_BEST_UNASKED : SHARE_OF_BEST;
   let best = 0;
-  store.entries.forEach((entry, slot) => {
-    const { memory } = entry;
-    const scoped = scopes.size > 0 && memory.scope_paths.some((scope) => scopes.has(scope));
+  for (let slot = 0; slot < bm25.length; slot++) {
+    const scoped = inScope[slot] === 1;
     const score = (bm25[slot] ?? 0) + (scoped ? SCOPE_BOOST : 0);
     const found = evidence[slot] ?? 0;
-    if (!scoped && (found === 0 || score < best * share || (unasked && !isAbout(entry, found)))) return;
-    if (score < search.minScore || allows?.(memory) === false) return;
+    if (score < search.minScore || (!scoped && (found === 0 || score < best * share))) continue;
+    const entry = store.entries[slot];
+    if (!entry || allows?.(entry.memory) === false || (unasked && !scoped && !isAbout(entry, found))) continue;
     best = Math.max(best, score);
-    matches.push({ memory, score, scoped });
-  });
+    matches.push({ memory: entry.memory, score, scoped });
+  }
   return matches
     .filter(({ score, scoped }) => scoped || score >= best * share)
     .sort((a, b) => b.score - a.score || (a.memory.id < b.memory.id ? -1 : 1));
 }
 
-function matchingScopes({ workspace, entries }: Store, paths: readonly string[]): Promise<Set<string>> {
-  const scopes = new Set<string>();
-  if (paths.length > 0) for (const { memory } of entries) for (const scope of memory.scope_paths) scopes.add(scope);
-  return scopesHolding(workspace, scopes, paths);
+const slotsByScope = derivedFromEntries((entries) => {
+  const slots = new Map<string, number[]>();
+  entries.forEach(({ memory }, slot) => {
+    for (const scope of memory.scope_paths) (slots.get(scope) ?? slots.set(scope, []).get(scope))?.push(slot);
+  });
+  return slots;
+});
+
+/** By slot, 1 for a memory with a scope that holds one of the paths. */
+async function slotsInScope({ workspace, entries }: Store, paths: readonly string[]): Promise<Uint8Array> {
+  const inScope = new Uint8Array(entries.length);
+  if (paths.length === 0) return inScope;
+  const slots = slotsByScope(entries);
+  for (const scope of await scopesHolding(workspace, slots.keys(), paths)) {
+    for (const slot of slots.get(scope) ?? []) inScope[slot] = 1;
+  }
+  return inScope;
 }
 
 /** Chance overlap grows with the prompt and with the memory. The size of the store plays no part. */

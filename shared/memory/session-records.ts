@@ -1,31 +1,35 @@
 // What a session was given: a folder for the session, with an empty file for each text. Making that file is the claim,
 // so of many hooks that run at once, exactly one gives the memory.
-import { existsSync, lstatSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { closeSync, existsSync, lstatSync, openSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { objectOf, parseJson } from "../schema/json.ts";
 import { codeOf } from "../system/errors.ts";
 import { readTextFile } from "../system/text-file.ts";
-import { MEMORY_FOLDER, makeStateFolder, projectPath, statePath } from "./places.ts";
-import { type Memory, shortDigest } from "./record.ts";
+import { MEMORY_FOLDER, makeStateSubfolder, projectPath, statePath } from "./places.ts";
+import type { Memory } from "./record.ts";
+import { termOf } from "./terms.ts";
 
-export function wasGiven(workspace: string, session: string, memory: Memory): boolean {
-  return existsSync(join(sessionFolder(workspace, session), memory.content_hash));
+export interface SessionRecord {
+  has(memory: Memory): boolean;
+  /** Records that the session gets this memory. False if it has it already. */
+  claim(memory: Memory): boolean;
 }
 
-/** Records that the session gets this memory. False if it has it already. */
-export function claimForSession(workspace: string, session: string, memory: Memory): boolean {
+export function sessionRecord(workspace: string, session: string): SessionRecord {
   const folder = sessionFolder(workspace, session);
-  try {
-    if (!existsSync(folder)) {
-      makeStateFolder(workspace);
-      mkdirSync(folder, { recursive: true });
-    }
-    writeFileSync(join(folder, memory.content_hash), "", { flag: "wx" });
-    return true;
-  } catch (error) {
-    // On a full or read-only disk, a repeated memory is better than none.
-    return codeOf(error) !== "EEXIST";
-  }
+  return {
+    has: ({ content_hash }) => existsSync(join(folder, content_hash)),
+    claim({ content_hash }) {
+      try {
+        makeStateSubfolder(workspace, folder);
+        closeSync(openSync(join(folder, content_hash), "wx"));
+        return true;
+      } catch (error) {
+        // On a full or read-only disk, a repeated memory is better than none.
+        return codeOf(error) !== "EEXIST";
+      }
+    },
+  };
 }
 
 export function forgetSession(workspace: string, session: string): void {
@@ -48,5 +52,6 @@ export function pathsIn(folder: string): string[] {
 }
 
 function sessionFolder(workspace: string, session: string): string {
-  return statePath(workspace, `injected/${shortDigest(session)}`);
+  const name = `${session.slice(0, 96).replace(/[^\w-]/g, "_")}-${(termOf(session) >>> 0).toString(16)}`;
+  return statePath(workspace, `injected/${name}`);
 }

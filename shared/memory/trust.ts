@@ -7,7 +7,7 @@ import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER } from "../system/private-folder.ts"
 import { userConfigFolder } from "../system/settings.ts";
 import { readTextFile } from "../system/text-file.ts";
 import { primaryWorktree } from "../system/workspace.ts";
-import { type Memory, shortDigest } from "./record.ts";
+import type { Memory } from "./record.ts";
 import type { Store } from "./store.ts";
 
 export interface Trust {
@@ -74,5 +74,7 @@ function append(workspace: string, line: string): void {
 }
 
 function trustFile(workspace: string): string {
-  return join(userConfigFolder(), "trust", shortDigest(primaryWorktree(workspace)));
+  const name = `${encodeURIComponent(primaryWorktree(workspace).toWellFormed())}.txt`;
+  // The name spells out the path, so no two repositories can share it. A long one continues in subfolders.
+  return join(userConfigFolder(), "trust", ...name.split(/(.{200})(?=.{4})/));
 }

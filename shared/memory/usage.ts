@@ -1,8 +1,8 @@
 // Each use appends one byte to a file named for the memory: its size is the count and its time the last use.
 // So counting needs no lock, loses nothing between processes, and never touches a file that git sees.
-import { appendFileSync, closeSync, constants, lstatSync, mkdirSync, openSync, rmSync } from "node:fs";
+import { appendFileSync, closeSync, constants, lstatSync, openSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { makeStateFolder, statePath } from "./places.ts";
+import { makeStateSubfolder, statePath } from "./places.ts";
 import type { Memory } from "./record.ts";
 
 const APPEND_NO_LINK = constants.O_WRONLY | constants.O_APPEND | constants.O_CREAT | constants.O_NOFOLLOW;
@@ -11,8 +11,7 @@ export function countUse(workspace: string, memories: readonly Memory[]): void {
   if (memories.length === 0) return;
   try {
     const folder = statePath(workspace, "usage");
-    makeStateFolder(workspace);
-    mkdirSync(folder, { recursive: true });
+    makeStateSubfolder(workspace, folder);
     for (const { id } of memories) {
       const file = openSync(join(folder, id), APPEND_NO_LINK);
       try {
