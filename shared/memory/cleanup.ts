@@ -1,9 +1,9 @@
 import { lstatSync, rmSync } from "node:fs";
+import { ifUnlocked, withLock } from "../system/lock.ts";
 import { DRAFT_SUFFIX, replaceFile } from "../system/replace-file.ts";
 import { byAge } from "./list.ts";
-import { ifUnlocked, withLock } from "./lock.ts";
 import { absorb } from "./merge.ts";
-import { hasMemory, statePath } from "./places.ts";
+import { hasMemory, memoryLock, statePath } from "./places.ts";
 import type { Memory } from "./record.ts";
 import { type Damage, type Disabled, damageOf, rounded, type ShortMemory, short } from "./results.ts";
 import { pathsIn, removeOldRecords } from "./session-records.ts";
@@ -42,7 +42,9 @@ export async function cleanup(workspace: string, input: CleanupInput): Promise<C
       ...(!settings.memory_enabled && { disabled: true }),
     };
   }
-  const changes = await withLock(workspace, () => tidy(workspace, settings, input.apply_exact_merges ?? true));
+  const changes = await withLock(memoryLock(workspace), () =>
+    tidy(workspace, settings, input.apply_exact_merges ?? true),
+  );
   return report(workspace, changes, { ...settings, memory_stale_days: input.stale_days ?? settings.memory_stale_days });
 }
 
@@ -52,7 +54,7 @@ export function cleanupIfDue(workspace: string, settings: MemorySettings): Clean
   const isDue = (): boolean =>
     Math.abs(Date.now() - (lstatSync(marker, { throwIfNoEntry: false })?.mtimeMs ?? 0)) > DAY_MS;
   if (!isDue()) return undefined;
-  const changes = ifUnlocked(workspace, () => {
+  const changes = ifUnlocked(memoryLock(workspace), () => {
     if (!isDue()) return undefined;
     replaceFile(marker, "");
     return tidy(workspace, settings, true);

@@ -20,6 +20,12 @@ export function makeStateFolder(workspace: string): void {
   makePrivateFolder(projectPath(workspace, STATE_FOLDER));
 }
 
+/** The lock that every writer of memories and settings takes. */
+export function memoryLock(workspace: string): string {
+  makeStateFolder(workspace);
+  return statePath(workspace, "lock");
+}
+
 /** `folder` comes from `statePath`. */
 export function makeStateSubfolder(workspace: string, folder: string): void {
   if (existsSync(folder)) return;

@@ -1,4 +1,5 @@
-import { withLock } from "./lock.ts";
+import { withLock } from "../system/lock.ts";
+import { memoryLock } from "./places.ts";
 import type { Disabled } from "./results.ts";
 import { loadMemorySettings } from "./settings.ts";
 import { dropMemory, findMemory, openStore } from "./store.ts";
@@ -9,7 +10,7 @@ export type DeleteResult = { status: "deleted"; id: string } | ({ status: "disab
 export async function remove(workspace: string, prefix: string): Promise<DeleteResult> {
   if (!(await loadMemorySettings(workspace)).memory_enabled) return { status: "disabled", disabled: true };
   const { id } = findMemory(openStore(workspace, { fresh: true }), prefix);
-  return withLock(workspace, () => {
+  return withLock(memoryLock(workspace), () => {
     dropMemory(openStore(workspace), id);
     forgetUsage(workspace, id);
     // Opening takes the text out of the index on disk too.

@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
 import { HandoffError, INVALID_INPUT } from "../system/errors.ts";
+import { withLock } from "../system/lock.ts";
 import { loadRedactor } from "../system/user-redactor.ts";
 import { grouped } from "../text/plural.ts";
 import { type MemoryKind, STORE_LIMIT } from "./limits.ts";
-import { withLock } from "./lock.ts";
 import { absorb, union } from "./merge.ts";
+import { memoryLock } from "./places.ts";
 import { contentHash, type Memory, memoryFile, newMemoryId } from "./record.ts";
 import { type Damage, type Disabled, damageOf, type ScoredMemory, scored } from "./results.ts";
 import { projectRelative } from "./scope.ts";
@@ -46,7 +47,7 @@ export async function save(workspace: string, input: SaveInput): Promise<SaveRes
   const settings = await loadMemorySettings(workspace);
   if (!settings.memory_enabled) return { status: "disabled", disabled: true };
   const { draft, secrets } = await cleaned(workspace, input);
-  return withLock(workspace, () => {
+  return withLock(memoryLock(workspace), () => {
     const store = openStore(workspace, { fresh: Boolean(target) });
     const outcome = target
       ? merge(store, draft, target, absorbed)

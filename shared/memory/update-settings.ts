@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { isObject, type JsonObject, parseJson } from "../schema/json.ts";
 import { HandoffError, INVALID_INPUT } from "../system/errors.ts";
+import { withLock } from "../system/lock.ts";
 import { replaceFile } from "../system/replace-file.ts";
 import { readTextFile } from "../system/text-file.ts";
 import { withTomlValue } from "../system/toml-file.ts";
-import { withLock } from "./lock.ts";
-import { projectPath } from "./places.ts";
+import { memoryLock, projectPath } from "./places.ts";
 import { CONFIG_FILE, DEFAULT_MEMORY_SETTINGS, isMemorySetting, settingProblem, unusableSettings } from "./settings.ts";
 
 export interface UpdatedSettings {
@@ -21,7 +21,7 @@ export async function updateMemorySettings(workspace: string, updates: JsonObjec
   if (given.length === 0) throw new HandoffError(`No setting was given. ${choices()}`, INVALID_INPUT);
   const changes = given.map(([key, value]) => checked(key, value));
   const file = projectPath(workspace, CONFIG_FILE);
-  await withLock(workspace, () => {
+  await withLock(memoryLock(workspace), () => {
     const before = existsSync(file) ? readTextFile(file) : "";
     let text = before;
     try {

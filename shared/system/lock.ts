@@ -3,28 +3,26 @@
 import { mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { codeOf, HandoffError, messageOf } from "../system/errors.ts";
-import { DRAFT_SUFFIX } from "../system/replace-file.ts";
-import { makeStateFolder, statePath } from "./places.ts";
+import { codeOf, HandoffError, messageOf } from "./errors.ts";
+import { DRAFT_SUFFIX } from "./replace-file.ts";
 
 const WAIT_MS = 30_000;
 /** After this, the owner's process id is taken to have passed to another program. */
 const ABANDONED_MS = 120_000;
 
-/** Runs `work` while no other writer of this workspace's memories does. */
-export async function withLock<Result>(workspace: string, work: () => Result): Promise<Result> {
+/** Runs `work`, which is synchronous, while no other process holds the lock at this path. */
+export async function withLock<Result>(lock: string, work: () => Result): Promise<Result> {
   for (const deadline = Date.now() + WAIT_MS; Date.now() < deadline; await sleep(5 + Math.random() * 20)) {
-    const done = ifUnlocked(workspace, work);
+    const done = ifUnlocked(lock, work);
     if (done) return done.result;
   }
-  throw new HandoffError("Another process is changing this project's memory. Try again shortly.", "memory_busy");
+  throw new HandoffError(`Another process holds ${lock}. Try again shortly.`, "busy");
 }
 
 /** Runs `work` under the lock, or returns undefined at once when another process holds it. */
-export function ifUnlocked<Result>(workspace: string, work: () => Result): { result: Result } | undefined {
-  const lock = statePath(workspace, "lock");
+export function ifUnlocked<Result>(lock: string, work: () => Result): { result: Result } | undefined {
   const owner = `${process.pid}-${Math.random().toString(36).slice(2)}`;
-  const acquired = acquire(workspace, lock, owner) || (breakIfAbandoned(lock) && acquire(workspace, lock, owner));
+  const acquired = acquire(lock, owner) || (breakIfAbandoned(lock) && acquire(lock, owner));
   if (!acquired) return undefined;
   try {
     return { result: work() };
@@ -33,11 +31,10 @@ export function ifUnlocked<Result>(workspace: string, work: () => Result): { res
   }
 }
 
-function acquire(workspace: string, lock: string, owner: string): boolean {
+function acquire(lock: string, owner: string): boolean {
   const draft = `${lock}.${owner}${DRAFT_SUFFIX}`;
   try {
-    makeStateFolder(workspace);
-    mkdirSync(draft);
+    mkdirSync(draft, { recursive: true });
     writeFileSync(join(draft, owner), "");
     renameSync(draft, lock);
     return true;
@@ -45,7 +42,7 @@ function acquire(workspace: string, lock: string, owner: string): boolean {
     rmSync(draft, { recursive: true, force: true });
     const taken = process.platform === "win32" ? ["EPERM"] : ["ENOTEMPTY", "EEXIST"];
     if (taken.includes(codeOf(error) ?? "")) return false;
-    const message = `Cannot change this project's memory: ${messageOf(error)}. Check the free space and permissions.`;
+    const message = `Nothing was changed: ${messageOf(error)}. Check the free space and permissions.`;
     throw new HandoffError(message, "write_failed");
   }
 }
