@@ -13,6 +13,7 @@ await build({
     index: "shared/index.ts",
     transfer: "shared/transfer/index.ts",
     extension: "extension/register.ts",
+    "encoder-thread": "shared/export/encoder-thread.ts",
   },
   outdir: "dist",
   bundle: true,

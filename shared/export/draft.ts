@@ -11,7 +11,7 @@ const PATH_LIMIT = 1000;
 export function packetDraft(
   { session, stats, warnings }: FinishedTimeline,
   { facts, parent, now }: BriefingMaterial,
-  { workspace, secretsInGoal }: { workspace: string; secretsInGoal: number },
+  { workspace, secretsInGoal, automatic }: { workspace: string; secretsInGoal: number; automatic: boolean },
 ): Omit<PacketDraft, "briefing"> {
   return {
     source: {
@@ -22,6 +22,7 @@ export function packetDraft(
       generated_at: now.toISOString(),
       packet_id: newPacketId(),
       parent_packet_id: parent?.id ?? null,
+      ...(automatic && { automatic }),
     },
     policy: {
       thinking_traces_removed: true,

@@ -5,11 +5,13 @@ import type { BriefingMaterial } from "../briefing/material.ts";
 import { deriveFacts } from "../facts/derive.ts";
 import { chosenFolder, packetsFolder } from "../packet/destination.ts";
 import { BRIEFING_FILE, JSON_FILE, MARKDOWN_FILE } from "../packet/layout.ts";
+import { previewOf } from "../packet/preview.ts";
 import { type PublishedPacket, publishPacket, revisePacket } from "../packet/publish.ts";
 import type { PacketContent } from "../packet/write.ts";
 import type { Briefing } from "../schema/packet.ts";
 import { readRecords, readSessionFile, sourceNamed } from "../sources/read-session.ts";
 import { HandoffError } from "../system/errors.ts";
+import { packageRoot } from "../system/installation.ts";
 import { loadSettings } from "../system/settings.ts";
 import { findWorkspace, openWorkspace } from "../system/workspace.ts";
 import { createRedactor } from "../text/redact.ts";
@@ -27,18 +29,28 @@ export async function exportSession(options: ExportOptions): Promise<ExportResul
   const parentFolder = out === undefined ? packetsFolder(workspace) : dirname(chosenFolder(workspace, out));
   const settings = await loadSettings();
   const redact = createRedactor(settings.redact_patterns);
-  const builder = startTimeline(parentFolder, redact);
+  const thread = { file: join(packageRoot(), "dist", "encoder-thread.js"), settings: settings.redact_patterns };
+  const builder = startTimeline({ spoolFolder: parentFolder, redact, preview: previewOf, thread });
   try {
     const timeline = await readTimeline(options, builder);
-    const gitignoreChanged = await ignorePackets(workspace, options.addGitignore);
+    const rolling = options.automatic ? await (await import("./rolling.ts")).rollingPacket(workspace, timeline) : null;
+    if (rolling?.upToDate) return resultOf(rolling.upToDate, false);
+    const gitignoreChanged = !rolling && (await ignorePackets(workspace, options.addGitignore));
     const goal = redact(options.goal?.trim().toWellFormed() ?? "");
-    const parent = null;
+    const parent =
+      timeline.packetsSeen.length > 0
+        ? await (await import("./parent.ts")).findParent(workspace, timeline, redact)
+        : null;
     const facts = await deriveFacts(timeline, { workspace, goal: goal.text || null, parent });
     const branch = facts.git?.branch ?? timeline.session.branch;
     const task = (await options.findTask?.({ workspace, agent: timeline.session.agent, branch })) ?? null;
     const material: BriefingMaterial = { timeline, facts, parent, task, now: new Date() };
 
-    const draft = packetDraft(timeline, material, { workspace, secretsInGoal: goal.count });
+    const draft = packetDraft(timeline, material, {
+      workspace,
+      secretsInGoal: goal.count,
+      automatic: rolling !== null,
+    });
     const contentWith = (briefing: Briefing): PacketContent => ({
       draft: { ...draft, briefing },
       messages: timeline.stored,
@@ -55,6 +67,7 @@ export async function exportSession(options: ExportOptions): Promise<ExportResul
       fallback_reason: reason,
     };
     let packet = publishPacket(workspace, contentWith(plain), { out });
+    rolling?.removeEarlier();
 
     if (model && "ask" in model) {
       options.onProgress?.({ stage: "briefing", model: model.id });

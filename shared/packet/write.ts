@@ -5,8 +5,9 @@ import type { StoredMessage } from "../schema/timeline.ts";
 import { writeInPieces } from "../system/buffered-writer.ts";
 import { OWNER_ONLY_FILE } from "../system/private-folder.ts";
 import { BRIEFING_FILE, JSON_FILE, MARKDOWN_FILE } from "./layout.ts";
+import { previewOf } from "./preview.ts";
 import { JSON_ENDING, type PacketDraft, renderHead } from "./render-json.ts";
-import { briefingMarkdown, markdownOpening, messageMarkdown } from "./render-markdown.ts";
+import { briefingMarkdown, markdownOpening } from "./render-markdown.ts";
 
 export interface PacketContent {
   draft: PacketDraft;
@@ -23,13 +24,20 @@ export function writePacketFiles(folder: string, directory: string, { draft, mes
       json.write(rendered.text);
       markdown.write(markdownOpening(rendered));
       let separator = "\n";
-      for (const { message, jsonWithoutIndex } of messages()) {
-        if (jsonWithoutIndex) {
-          json.write(`${separator}{"index":${message.index},`);
-          json.write(jsonWithoutIndex.subarray(1));
-        } else json.write(separator + JSON.stringify(message));
+      for (const stored of messages()) {
+        const { index } = "message" in stored ? stored.message : stored;
+        if ("message" in stored) json.write(separator + JSON.stringify(stored.message));
+        else {
+          json.write(`${separator}{"index":${index},`);
+          json.write(stored.bodyJson.subarray(1));
+        }
         separator = ",\n";
-        markdown.write(messageMarkdown(message, rendered.lineOffset));
+        const [start, afterCut] = "message" in stored ? previewOf(stored.message) : stored.preview;
+        markdown.write(`\n### #${index}`);
+        markdown.write(start);
+        if (afterCut.length === 0) continue;
+        markdown.write(String(index + rendered.lineOffset));
+        markdown.write(afterCut);
       }
       json.write(JSON_ENDING);
     }),

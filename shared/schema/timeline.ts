@@ -33,9 +33,11 @@ export interface RewoundResult {
   after: number;
 }
 
-/** A message on its way into a packet. */
-export interface StoredMessage {
-  message: PacketMessage;
-  /** Its JSON where that exists already, which saves encoding it again. */
-  jsonWithoutIndex?: Uint8Array;
-}
+export type MessageBody = Omit<PacketMessage, "index">;
+
+/** A message as `handoff.md` shows it: up to the place where a cut names its line, and after that place. */
+export type MessagePreview<Text = string> = readonly [start: Text, afterCut: Text];
+
+/** A message on its way into a packet. Those of a large session are encoded already, to be copied as bytes. */
+export type StoredMessage =
+  { message: PacketMessage } | { index: number; bodyJson: Uint8Array; preview: MessagePreview<Uint8Array> };

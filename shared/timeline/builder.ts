@@ -1,14 +1,14 @@
 // Takes a reader's events, cleans and stores each once, and numbers the active ones when the reader has finished.
-import { markedPacket, startsWithMarker } from "../schema/marker.ts";
+import { startsWithMarker } from "../schema/marker.ts";
 import type { PacketMessage, PacketStats } from "../schema/packet.ts";
 import type { SessionEvent, SessionHeader, ToolFields } from "../schema/session.ts";
-import type { StoredMessage, Timeline, TimelineMessage } from "../schema/timeline.ts";
+import type { StoredMessage, Timeline } from "../schema/timeline.ts";
 import type { ReadSession } from "../sources/read-session.ts";
 import type { SessionSink } from "../sources/source.ts";
 import type { Redactor } from "../text/redact.ts";
-import { cleanText, cleanTool, withoutProjectNotes } from "./clean.ts";
-import { type MessageLocation, openMessageStore } from "./message-store.ts";
-import { type HeldMessage, numberMessages } from "./numbering.ts";
+import { cleanTool } from "./clean.ts";
+import { type HeldMessage, openMessageStore, type StoreOptions } from "./message-store.ts";
+import { numberMessages } from "./numbering.ts";
 import { cleanTimestamp } from "./timestamp.ts";
 import { collectWarnings } from "./warnings.ts";
 
@@ -28,54 +28,36 @@ export interface TimelineBuilder {
   close(): void;
 }
 
-export function startTimeline(spoolFolder: string, redact: Redactor): TimelineBuilder {
-  const store = openMessageStore(spoolFolder);
+export function startTimeline(options: StoreOptions): TimelineBuilder {
+  const { redact } = options;
+  const store = openMessageStore(options);
   const warnings = collectWarnings(redact);
   const omitted = { thinking: 0, "non-context": 0, empty: 0, unknown: 0 };
-  const held: (HeldMessage | null)[] = [];
+  const held: HeldMessage[] = [];
   const subagentCalls = new Set<string | null | undefined>();
 
-  const hold = (event: SessionEvent): HeldMessage | null => {
-    const { sourceRole, sourceId } = event;
+  const hold = (event: SessionEvent): HeldMessage => {
+    const { sourceRole, sourceId, content } = event;
     // A briefing that was given as a prompt is not the user's own words.
     const { role, kind }: Pick<SessionEvent, "role" | "kind"> =
-      event.role === "user" && startsWithMarker(event.content) ? { role: "context", kind: "custom-message" } : event;
+      event.role === "user" && startsWithMarker(content) ? { role: "context", kind: "custom-message" } : event;
     if (event.tool?.action?.type === "subagent") subagentCalls.add(event.tool.callId);
     const byModel =
       kind === "tool-result"
         ? subagentCalls.has(event.tool?.callId)
         : kind.endsWith("-summary") || (role === "assistant" && kind === "message");
-    const original = event.tool || byModel ? event.content : withoutProjectNotes(event.content);
-    const { text, secrets, thinking } = cleanText(original, byModel, redact);
-    omitted.thinking += thinking;
-    const isEmpty = text.trim() === "";
-    if (isEmpty && kind !== "tool-result") {
-      omitted.empty++;
-      return null;
-    }
-    const content = isEmpty ? "(no output)" : text;
     const timestamp = cleanTimestamp(event.timestamp);
     const tool = event.tool && cleanTool(event.tool, redact);
-    const body = { role, source_role: sourceRole, kind, timestamp, source_message_id: sourceId, content };
-    const location = store.put(tool ? { ...body, tool: packetTool(tool) } : body);
-    const packet = role === "assistant" ? undefined : markedPacket(content);
-    return {
-      index: 0,
+    const body = {
       role,
+      source_role: sourceRole,
       kind,
       timestamp,
-      length: content.length,
-      tool,
-      partner: undefined,
-      location,
-      secrets,
-      packet,
+      source_message_id: sourceId,
+      content,
+      tool: tool && packetTool(tool),
     };
-  };
-
-  const locationOf = (message: TimelineMessage): MessageLocation => {
-    if (isHeld(message)) return message.location;
-    throw new TypeError("This message is not from this timeline.");
+    return store.hold({ body, byModel }, tool);
   };
 
   return {
@@ -91,6 +73,11 @@ export function startTimeline(spoolFolder: string, redact: Redactor): TimelineBu
       warn: warnings.add,
     },
     finish(read, file) {
+      store.settle();
+      for (const { thinking, length } of held) {
+        omitted.thinking += thinking;
+        if (length === 0) omitted.empty++;
+      }
       const { messages, rewound } = numberMessages(held.splice(0), read);
       const ofKind = (kind: string): number =>
         messages.reduce((sum, message) => sum + Number(message.kind === kind), 0);
@@ -99,9 +86,9 @@ export function startTimeline(spoolFolder: string, redact: Redactor): TimelineBu
         messages,
         rewound,
         packetsSeen: messages.flatMap(({ packet, index }) => (packet ? [{ id: packet, index }] : [])),
-        text: (message) => store.get(locationOf(message), message.index).message.content,
+        text: store.text,
         *stored() {
-          for (const { location, index } of messages) yield store.get(location, index);
+          for (const message of messages) yield store.stored(message);
         },
         warnings: warnings.list(),
         stats: {
@@ -120,10 +107,6 @@ export function startTimeline(spoolFolder: string, redact: Redactor): TimelineBu
     },
     close: store.close,
   };
-}
-
-function isHeld(message: TimelineMessage): message is HeldMessage {
-  return "location" in message;
 }
 
 function packetTool({ name, callId, outcome }: ToolFields): PacketMessage["tool"] {

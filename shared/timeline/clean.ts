@@ -1,6 +1,7 @@
 // The one door through which session text enters: after this it is well formed and holds no thinking or secrets.
-import { MEMORY_NOTES_TAG } from "../schema/marker.ts";
+import { MEMORY_NOTES_TAG, markedPacket } from "../schema/marker.ts";
 import type { ToolAction, ToolFields } from "../schema/session.ts";
+import type { MessageBody } from "../schema/timeline.ts";
 import type { Redactor } from "../text/redact.ts";
 import { stripThinking } from "../text/thinking.ts";
 
@@ -8,20 +9,37 @@ const SHORTEST_BLOB = 200;
 const BASE64_BLOB = /(;base64,|"data": ?")[A-Za-z0-9+/]{200}[A-Za-z0-9+/=]*/g;
 const NOTES_END = "</project-notes>";
 
-export interface CleanText {
-  text: string;
-  secrets: number;
-  thinking: number;
+/** A message as it came. `byModel` marks a model's own text, the only kind that loses its think tags. */
+export interface RawMessage {
+  body: MessageBody;
+  byModel: boolean;
 }
 
-export function cleanText(original: string, byModel: boolean, redact: Redactor): CleanText {
+/** What cleaning found. A `length` of 0 means that nothing was left. */
+export interface Findings {
+  length: number;
+  secrets: number;
+  thinking: number;
+  /** The packet whose marker is at its top. */
+  packet: string | undefined;
+}
+
+/** Cleans the content in place. */
+export function cleanMessage({ body, byModel }: RawMessage, redact: Redactor): Findings {
+  const original = body.tool || byModel ? body.content : withoutProjectNotes(body.content);
   const { text: spoken, removed: thinking } = byModel ? stripThinking(original) : { text: original, removed: 0 };
   const { text, count: secrets } = redact(withoutBlobs(spoken).toWellFormed());
-  return { text, secrets, thinking };
+  body.content = /\S/.test(text) ? text : body.kind === "tool-result" ? "(no output)" : "";
+  return {
+    length: body.content.length,
+    secrets,
+    thinking,
+    packet: body.role === "assistant" ? undefined : markedPacket(text),
+  };
 }
 
 /** Project notes are injected afresh into each session, so a packet does not carry them. */
-export function withoutProjectNotes(text: string): string {
+function withoutProjectNotes(text: string): string {
   let kept = "";
   let from = 0;
   for (let start = text.indexOf(MEMORY_NOTES_TAG); start !== -1; start = text.indexOf(MEMORY_NOTES_TAG, from)) {

@@ -1,33 +1,121 @@
-// Holds each cleaned message: in memory while the session is small, then in the spool.
-import type { PacketMessage } from "../schema/packet.ts";
-import type { StoredMessage } from "../schema/timeline.ts";
-import { type Extent, openSpool } from "./spool.ts";
+// Cleans and holds each message: at once and in memory while the session is small, then in batches and in the spool.
+import type { ToolFields } from "../schema/session.ts";
+import type { MessageBody, StoredMessage, TimelineMessage } from "../schema/timeline.ts";
+import { type EncodedBatch, type Encoding, encodeBatch } from "./batch.ts";
+import { cleanMessage, type Findings, type RawMessage } from "./clean.ts";
+import { type Job, type SecondThread, startSecondThread, type ThreadScript } from "./second-thread.ts";
+import { openSpool } from "./spool.ts";
 
 const CHARACTERS_IN_MEMORY = 4_000_000;
+const BATCH_CHARACTERS = 250_000;
+const NOT_SPOOLED: number[] = [];
 
-export type MessageBody = Omit<PacketMessage, "index">;
-export type MessageLocation = MessageBody | Extent;
+export interface StoreOptions extends Encoding {
+  spoolFolder: string;
+  /** Does the same encoding in a second thread. */
+  thread: ThreadScript;
+}
+
+/** Its findings are filled in by `settle` at the latest. */
+export interface HeldMessage extends TimelineMessage, Findings {
+  body: MessageBody | undefined;
+  offset: number;
+  sizes: number[];
+}
 
 export interface MessageStore {
-  put(body: MessageBody): MessageLocation;
-  get(location: MessageLocation, index: number): StoredMessage;
+  hold(raw: RawMessage, tool: ToolFields | undefined): HeldMessage;
+  settle(): void;
+  text(message: TimelineMessage): string;
+  stored(message: HeldMessage): StoredMessage;
   close(): void;
 }
 
-export function openMessageStore(spoolFolder: string): MessageStore {
-  const spool = openSpool(spoolFolder);
+export function openMessageStore(options: StoreOptions): MessageStore {
+  const spool = openSpool(options.spoolFolder);
+  let thread: SecondThread | null | undefined;
   let characters = 0;
-  return {
-    put(body) {
-      characters += body.content.length;
-      return characters <= CHARACTERS_IN_MEMORY ? body : spool.append(JSON.stringify(body));
-    },
-    get(location, index) {
-      if ("content" in location) return { message: { index, ...location } };
-      const json = spool.read(location);
-      const body: MessageBody = JSON.parse(json.toString());
-      return { message: { index, ...body }, jsonWithoutIndex: json };
-    },
-    close: spool.close,
+  let batchEnd = CHARACTERS_IN_MEMORY + BATCH_CHARACTERS;
+  let batch: RawMessage[] = [];
+  let batched: HeldMessage[] = [];
+
+  const takeJob = (): Job => {
+    const targets = batched;
+    const job = { batch, done: (encoded: EncodedBatch) => place(targets, encoded, spool.append(encoded.bytes)) };
+    [batch, batched, batchEnd] = [[], [], characters + BATCH_CHARACTERS];
+    return job;
   };
+  const runHere = (job: Job): void => job.done(encodeBatch(job.batch, options));
+
+  return {
+    hold(raw, tool) {
+      const message = newMessage(raw.body, tool);
+      characters += raw.body.content.length;
+      if (characters <= CHARACTERS_IN_MEMORY)
+        return Object.assign(message, cleanMessage(raw, options.redact), { body: raw.body });
+      batch.push(raw);
+      batched.push(message);
+      if (characters < batchEnd) return message;
+      if (thread === undefined) thread = startSecondThread(options.thread);
+      const job = takeJob();
+      if (!thread?.offer(job)) runHere(job);
+      return message;
+    },
+    settle() {
+      if (batch.length > 0) runHere(takeJob());
+      for (const job of thread?.stop() ?? []) runHere(job);
+      thread = null;
+    },
+    text(message) {
+      if (!isHeld(message)) throw new TypeError("This message is not from this timeline.");
+      const body: MessageBody =
+        message.body ?? JSON.parse(spool.read(message.offset, message.sizes[0] ?? 0).toString());
+      return body.content;
+    },
+    stored({ index, body, offset, sizes: [json = 0, start = 0, afterCut = 0] }) {
+      if (body) return { message: { index, ...body } };
+      const bytes = spool.read(offset, json + start + afterCut);
+      const part = (from: number, length: number): Uint8Array =>
+        new Uint8Array(bytes.buffer, bytes.byteOffset + from, length);
+      return { index, bodyJson: part(0, json), preview: [part(json, start), part(json + start, afterCut)] };
+    },
+    close() {
+      try {
+        thread?.stop();
+      } finally {
+        spool.close();
+      }
+    },
+  };
+}
+
+/** Every field is set here, so that all messages share one shape. */
+function newMessage({ role, kind, timestamp }: MessageBody, tool: ToolFields | undefined): HeldMessage {
+  return {
+    index: 0,
+    role,
+    kind,
+    timestamp,
+    tool,
+    partner: undefined,
+    length: 0,
+    secrets: 0,
+    thinking: 0,
+    packet: undefined,
+    body: undefined,
+    offset: 0,
+    sizes: NOT_SPOOLED,
+  };
+}
+
+function place(targets: readonly HeldMessage[], { messages }: EncodedBatch, start: number): void {
+  let offset = start;
+  for (const [position, encoded] of messages.entries()) {
+    Object.assign(targets[position] ?? {}, encoded, { offset });
+    for (const size of encoded.sizes) offset += size;
+  }
+}
+
+function isHeld(message: TimelineMessage): message is HeldMessage {
+  return "sizes" in message;
 }

@@ -1,25 +1,18 @@
-import type { RewoundResult, TimelineMessage } from "../schema/timeline.ts";
+import type { RewoundResult } from "../schema/timeline.ts";
 import type { ActiveHistory } from "../sources/source.ts";
-import type { MessageLocation } from "./message-store.ts";
-
-export interface HeldMessage extends TimelineMessage {
-  location: MessageLocation;
-  secrets: number;
-  /** The packet whose marker it starts with. */
-  packet: string | undefined;
-}
+import type { HeldMessage } from "./message-store.ts";
 
 interface Numbered {
   messages: HeldMessage[];
   rewound: RewoundResult[];
 }
 
-/** Numbers the active messages and joins each result to its call. `held` is by handle, and null where it was empty. */
-export function numberMessages(held: readonly (HeldMessage | null)[], history: ActiveHistory): Numbered {
+/** Numbers the active messages and joins each result to its call. `held` is by handle. */
+export function numberMessages(held: readonly HeldMessage[], history: ActiveHistory): Numbered {
   const messages: HeldMessage[] = [];
   for (const handle of history.active) {
     const message = held[handle];
-    if (message?.index === 0) message.index = messages.push(message);
+    if (message?.index === 0 && message.length > 0) message.index = messages.push(message);
   }
   const calls = new Map<string, HeldMessage>();
   for (const message of messages) pair(message, calls);
@@ -28,7 +21,6 @@ export function numberMessages(held: readonly (HeldMessage | null)[], history: A
   const rewound: RewoundResult[] = [];
   let after = 0;
   for (const [handle, message] of undone.size > 0 ? held.entries() : []) {
-    if (!message) continue;
     after = Math.max(after, message.index);
     if (message.index > 0 || !undone.has(handle)) continue;
     pair(message, calls);

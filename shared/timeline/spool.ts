@@ -1,21 +1,16 @@
-// Cleaned messages wait here until the branch is known. A small session never leaves memory.
+// Cleaned messages wait here until the branch is known.
 import { closeSync, openSync, readSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { bufferedWriter } from "../system/buffered-writer.ts";
 import { OWNER_ONLY_FILE } from "../system/private-folder.ts";
 import { withStaging } from "../system/staging.ts";
 
 const READ_AHEAD_BYTES = 1 << 20;
 
-export interface Extent {
-  offset: number;
-  bytes: number;
-}
-
 export interface Spool {
-  append(text: string): Extent;
+  /** Gives the offset at which the bytes start. */
+  append(bytes: Uint8Array): number;
   /** The bytes are valid only until the next read. Reads that follow each other are served from one larger read. */
-  read(extent: Extent): Buffer;
+  read(offset: number, bytes: number): Buffer;
   close(): void;
 }
 
@@ -26,19 +21,18 @@ export function openSpool(folder: string): Spool {
     fd ??= withStaging(folder, (staging) => openSync(join(staging, "spool"), "w+", OWNER_ONLY_FILE));
     return fd;
   };
-  const writer = bufferedWriter((bytes) => writeFileSync(file(), bytes));
+  let size = 0;
   const window = Buffer.allocUnsafe(READ_AHEAD_BYTES);
   let windowStart = 0;
   let windowEnd = 0;
   let lastEnd = 0;
   return {
-    append(text) {
-      const offset = writer.position();
-      writer.write(text);
-      return { offset, bytes: writer.position() - offset };
+    append(bytes) {
+      writeFileSync(file(), bytes);
+      size += bytes.length;
+      return size - bytes.length;
     },
-    read({ offset, bytes }) {
-      writer.flush();
+    read(offset, bytes) {
       const follows = offset === lastEnd;
       lastEnd = offset + bytes;
       if (bytes > window.length) {

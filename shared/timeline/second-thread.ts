@@ -1,0 +1,55 @@
+// A second thread only ever saves time: what it has no room for, or has not finished, the first one does itself.
+import { availableParallelism } from "node:os";
+import { MessageChannel, receiveMessageOnPort, Worker } from "node:worker_threads";
+import type { EncodedBatch } from "./batch.ts";
+import type { RawMessage } from "./clean.ts";
+
+const BATCHES_AHEAD = 4;
+
+/** The script answers each batch on `workerData.port` with its encoding. */
+export interface ThreadScript {
+  file: string;
+  settings: unknown;
+}
+
+export interface Job {
+  batch: RawMessage[];
+  done(encoded: EncodedBatch): void;
+}
+
+export interface SecondThread {
+  /** Says whether it took the job. */
+  offer(job: Job): boolean;
+  /** Ends the thread, and gives back the jobs that it did not finish. */
+  stop(): Job[];
+}
+
+export function startSecondThread({ file, settings }: ThreadScript): SecondThread | null {
+  if (availableParallelism() < 2) return null;
+  const { port1: port, port2 } = new MessageChannel();
+  const worker = new Worker(file, { workerData: { port: port2, settings }, transferList: [port2], execArgv: [] });
+  worker.on("error", () => {}).unref();
+  const waiting: Job[] = [];
+  const collect = (): void => {
+    for (let reply = receiveMessageOnPort(port); reply; reply = receiveMessageOnPort(port))
+      waiting.shift()?.done(reply.message);
+  };
+  return {
+    offer(job) {
+      collect();
+      if (waiting.length >= BATCHES_AHEAD) return false;
+      port.postMessage(job.batch);
+      waiting.push(job);
+      return true;
+    },
+    stop() {
+      void worker.terminate();
+      try {
+        collect();
+      } finally {
+        port.close();
+      }
+      return waiting.splice(0);
+    },
+  };
+}
