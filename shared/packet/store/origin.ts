@@ -19,13 +19,6 @@ export interface Arrival {
   digest: string;
 }
 
-export const ORIGIN_LABELS: Record<Exclude<Origin, "local">, string> = {
-  unpacked: "unpacked from a file",
-  received: "received from another agent",
-  tracked: "tracked by git",
-  outside: "outside this repository",
-};
-
 /** A record that cannot be read still marks its packet as foreign. */
 export function readArrival(folder: string): Arrival | null {
   const file = join(folder, ARRIVAL_FILE);

@@ -1,0 +1,90 @@
+// Compares a packet with the workspace. Whatever could not be compared is named, and never counts as unchanged.
+import { realpathSync } from "node:fs";
+import { resolve } from "node:path";
+import type { CheckFact, GitState } from "../../schema/work-facts.ts";
+import { count } from "../../text/plural.ts";
+import type { OpenPacket } from "../store/open.ts";
+import { compareFiles, type FileDrift } from "./files.ts";
+import { compareHistory, type HeadDrift } from "./history.ts";
+
+export interface Drift {
+  /** `unknown`: nothing was seen to differ, but something could not be compared. */
+  status: "none" | "drift" | "unknown";
+  /** Each is null when it is the same, or was not compared. */
+  branch: { was: string | null; now: string | null } | null;
+  head: HeadDrift | null;
+  files: FileDrift[];
+  /** Any file may bear on any check, so one changed file makes them all stale. */
+  stale_checks: CheckFact[];
+  /** What was compared, and what was not, in words. */
+  compared: string[];
+  not_compared: string[];
+}
+
+/** `now` is the git state of the workspace. */
+export async function measureDrift(
+  workspace: string,
+  { head, entry }: OpenPacket,
+  now: GitState | null,
+): Promise<Drift> {
+  const { facts, source } = head;
+  if (!facts) return nothingCompared("a version 2 packet records no files and no git state");
+  if (facts.session_folder === null) {
+    return nothingCompared("the packet has no git state or checksums from the folder that its session ran in");
+  }
+  const was = facts.git;
+  const history = was && now && (await compareHistory(workspace, was, now));
+  const exportedHere =
+    entry.origin === "local" &&
+    entry.worktree === workspace &&
+    isSameFolder(source.cwd, resolve(workspace, facts.session_folder));
+  const files = compareFiles(workspace, facts, {
+    differing: history?.differing ?? null,
+    exportedAt: exportedHere ? Date.parse(source.generated_at) : Number.NaN,
+  });
+  const branch = was && now && was.branch !== now.branch ? { was: was.branch, now: now.branch } : null;
+  const gaps = [
+    was && !now && "HEAD, the branch and other files: git gives no answer in this folder",
+    !was && now && "HEAD, the branch and other files: the packet has no git state",
+    history && !history.differing && "other files: git cannot compare them with the packet's commit here",
+    files.unsure.length > 0 && `${listed(files.unsure)}: the packet has no checksum to compare with`,
+    !was && !now && files.checked === 0 && "this is no git repository, and the packet has no file's checksum",
+  ].filter((gap) => typeof gap === "string");
+  const asides = [
+    !was && !now && files.checked > 0 && "other files: this is no git repository",
+    files.outside > 0 && `${count(files.outside, "path")} outside the workspace`,
+  ].filter((aside) => typeof aside === "string");
+  const moved = history?.head ?? null;
+  const codeChanged = files.drifted.length > 0 || (moved !== null && !history?.differing);
+  return {
+    status: branch || moved || codeChanged ? "drift" : gaps.length > 0 ? "unknown" : "none",
+    branch,
+    head: moved,
+    files: files.drifted,
+    stale_checks: codeChanged ? facts.checks : [],
+    compared: [
+      ...(history ? ["HEAD", "the branch", "uncommitted work"] : []),
+      ...(files.checked > 0 ? [`${count(files.checked, "file")} that the session changed`] : []),
+    ],
+    not_compared: [...gaps, ...asides],
+  };
+}
+
+function nothingCompared(reason: string): Drift {
+  const same = { branch: null, head: null, files: [], stale_checks: [], compared: [] };
+  return { status: "unknown", ...same, not_compared: [reason] };
+}
+
+function listed(paths: readonly string[]): string {
+  return paths.slice(0, 3).join(", ") + (paths.length > 3 ? ` and ${paths.length - 3} more` : "");
+}
+
+/** A network path is never looked up, as that would reach another machine. */
+function isSameFolder(named: string, here: string): boolean {
+  if (resolve(named) === here) return true;
+  try {
+    return !/^[\\/]{2}/.test(named) && realpathSync.native(named) === here;
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,70 @@
+import { code } from "../../text/markdown.ts";
+import { count } from "../../text/plural.ts";
+import { shortText } from "../store/labels.ts";
+import type { Drift } from "./drift.ts";
+import type { FileDrift } from "./files.ts";
+import type { HeadDrift } from "./history.ts";
+
+const CHANGES: Record<FileDrift["change"], string> = {
+  gone: "Gone",
+  changed: "Changed or new",
+  reverted: "Without the uncommitted changes that they had",
+  back: "Deleted in the session, but here",
+};
+
+/** Each list shows at most `most` items. */
+export function driftReport(drift: Drift, most: number): string {
+  const { branch, head, files, stale_checks: stale } = drift;
+  const list = (title: string, items: string[], total = items.length): string[] => {
+    const shown = items.slice(0, most);
+    const rest = total - shown.length;
+    if (total === 0) return [];
+    if (shown.length === 0) return [`- ${title}: ${total}`];
+    return [`- ${title}: ${shown.join(", ")}${rest > 0 ? `, and ${rest} more` : ""}`];
+  };
+  const commits = head?.commits.map(({ sha, subject }) => quoted(`${sha} ${subject}`, 80)) ?? [];
+  const checks = stale.map(
+    ({ command, outcome, evidence, packet }) =>
+      `${quoted(command, 80)} (was ${outcome} [${shortText(packet ?? "", 32)}#${evidence}])`,
+  );
+  return [
+    verdict(drift),
+    ...(branch ? [`- Branch: was ${branchName(branch.was)}, now ${branchName(branch.now)}`] : []),
+    ...(head ? [`- HEAD: was ${commitName(head.was)}, now ${commitName(head.now)}${distance(head)}`] : []),
+    ...list("Commits since", commits, head?.ahead ?? 0),
+    ...Object.entries(CHANGES).flatMap(([change, title]) =>
+      list(
+        title,
+        files.filter((file) => file.change === change).map(({ path }) => quoted(path, 120)),
+      ),
+    ),
+    ...list("Stale checks, to run again", checks),
+    ...drift.not_compared.map((gap) => `- Not compared: ${shortText(gap, 240)}.`),
+  ].join("\n");
+}
+
+function verdict({ status, compared }: Drift): string {
+  if (status === "drift") return "Drift: the workspace is not as the packet left it.";
+  const same = `${compared.slice(0, -1).join(", ")}${compared.length > 1 ? " and " : ""}${compared.at(-1)}`;
+  if (status === "none") return `No drift in ${same}.`;
+  return compared.length === 0
+    ? "Could not compare the packet with the workspace. Check its claims before you rely on them."
+    : "Could not compare everything. The rest is as the packet left it.";
+}
+
+function distance({ behind }: HeadDrift): string {
+  if (behind === null) return ". The packet's commit is not in this repository; fetch it to compare";
+  return behind > 0 ? `, which lacks ${count(behind, "commit")} that the packet had` : "";
+}
+
+function branchName(name: string | null): string {
+  return name === null ? "a detached HEAD" : quoted(name, 80);
+}
+
+function commitName(sha: string | null): string {
+  return sha === null ? "no commit" : quoted(sha.slice(0, 7), 7);
+}
+
+function quoted(text: string, limit: number): string {
+  return code(shortText(text, limit));
+}

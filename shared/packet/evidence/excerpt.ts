@@ -1,0 +1,56 @@
+import { packetMarker } from "../../schema/marker.ts";
+import type { PacketMessage } from "../../schema/packet.ts";
+import { head, tail } from "../../text/clip.ts";
+import { grouped } from "../../text/plural.ts";
+import { inert } from "../../text/terminal.ts";
+import { shortText } from "../store/labels.ts";
+
+/** `content` is characters `start` to `end` of the message's `length`. */
+export interface ShownMessage extends PacketMessage {
+  start: number;
+  end: number;
+  length: number;
+  /** For a result: its call, on one line. */
+  call?: { index: number; summary: string };
+}
+
+export function excerptOf(
+  message: PacketMessage,
+  call: PacketMessage | undefined,
+  from: number,
+  most: number,
+): ShownMessage {
+  const { length } = message.content;
+  const rest = tail(message.content, length - from);
+  let piece = head(rest, most);
+  // A control character is printed as an escape of six.
+  while (inert(piece).length > most) piece = head(piece, Math.floor(piece.length * 0.8));
+  const start = length - rest.length;
+  return {
+    ...message,
+    content: unmarked(piece),
+    start,
+    end: start + piece.length,
+    length,
+    ...(call && { call: { index: call.index, summary: unmarked(shortText(call.content, 160)) } }),
+  };
+}
+
+/** `callFrom` writes the call that opens this message at a character. */
+export function renderExcerpt(shown: ShownMessage, callFrom: (offset: number) => string, alone: boolean): string {
+  const { index, role, kind, tool, timestamp, start, end, length, call } = shown;
+  const failure = tool?.is_error ? ` failed${tool.exit_code === null ? "" : ` (exit code ${tool.exit_code})`}` : "";
+  const time = timestamp ? ` ${shortText(timestamp.slice(0, 16).replace("T", " "), 16)}` : "";
+  const lines = [`--- #${index} ${kind === "message" ? role : kind}${failure}${time}`];
+  if (call) lines.push(`(answers #${call.index}: ${call.summary})`);
+  lines.push(inert(shown.content));
+  const part = `characters ${grouped(start + 1)}-${grouped(end)} of ${grouped(length)}`;
+  if (start > 0 && !alone) lines.push(`[Cut: ${part}. Whole: ${callFrom(0)}]`);
+  else if (end < length) lines.push(`[Cut: ${part}. Next: ${callFrom(end)}]`);
+  return unmarked(lines.join("\n"));
+}
+
+/** A marker in a tool's output would make the reader's next export name that packet as its parent. */
+function unmarked(text: string): string {
+  return text.replaceAll(packetMarker(""), packetMarker("").replace(":", ""));
+}

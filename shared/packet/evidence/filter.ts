@@ -1,0 +1,70 @@
+// Searches are for plain text, never a pattern, so that none can hang.
+import { isAbsolute, posix } from "node:path";
+import type { PacketMessage } from "../../schema/packet.ts";
+import type { Role } from "../../schema/session.ts";
+import { HandoffError, INVALID_INPUT } from "../../system/errors.ts";
+import { isWithin, portablePath } from "../../system/workspace.ts";
+import type { AnyPacketHead } from "../reading/head.ts";
+
+export const SEARCH_LIMIT = 500;
+/** Version 2 has no tool fields, and says this in the first lines of a result. */
+const VERSION_2_FAILURE = /^(?:is_error: true|exit_code: -?[1-9]\d*)$/m;
+
+export interface Filters {
+  grep?: string | undefined;
+  file?: string | undefined;
+  role?: Role | undefined;
+  errors?: boolean | undefined;
+}
+
+/** Where in the message the match is, or null. `call` is the call that a result answers. */
+export type Matcher = (message: PacketMessage, call: PacketMessage | undefined) => number | null;
+
+/** Null when no filter is set. A message has to pass all that are. */
+export function matcherFor(
+  workspace: string,
+  head: AnyPacketHead,
+  { grep, file, role, errors }: Filters,
+): Matcher | null {
+  if (!grep && !file && !role && !errors) return null;
+  if (Math.max(grep?.length ?? 0, file?.length ?? 0) > SEARCH_LIMIT) {
+    throw new HandoffError(`A search takes at most ${SEARCH_LIMIT} characters. Give a part of it.`, INVALID_INPUT);
+  }
+  const text = grep && folded(grep);
+  const path = file && pathPattern(workspace, head, file);
+  const failures = failuresIn(head);
+  return (message, call) => {
+    if ((role && message.role !== role) || (errors && !failures(message))) return null;
+    const subject = message.kind === "tool-result" && call ? call : message;
+    const named = path ? subject.content.normalize().search(path) : 0;
+    const found = text && named !== -1 ? folded(message.content).indexOf(text) : 0;
+    if (named === -1 || found === -1) return null;
+    // A failure says most at its end.
+    return text ? found : errors ? message.content.length : subject === message ? named : 0;
+  };
+}
+
+function folded(text: string): string {
+  return text.normalize().toLowerCase();
+}
+
+function failuresIn({ facts }: AnyPacketHead): (message: PacketMessage) => boolean {
+  // A pipe can hide a failure from the tool, though not from the facts.
+  const known = [...(facts?.errors ?? []), ...(facts?.checks.filter(({ outcome }) => outcome === "failed") ?? [])];
+  const cited = new Set(known.filter(({ packet }) => !packet).map(({ evidence }) => evidence));
+  return ({ index, kind, tool, content }) => {
+    if (tool) return tool.is_error === true || cited.has(index);
+    const header = content.slice(0, 2000).split("\noutput:\n")[0] ?? "";
+    return (kind === "tool-result" || kind === "bash-execution") && VERSION_2_FAILURE.test(header);
+  };
+}
+
+/** The path as a whole name: `a.ts` is in `src/a.ts`, but not in `data.ts` or `a.tsx`. */
+function pathPattern(workspace: string, { facts }: AnyPacketHead, file: string): RegExp {
+  const inside = isAbsolute(file) && isWithin(workspace, file) ? portablePath(workspace, file) : file;
+  const path = posix.normalize(inside.normalize().replaceAll("\\", "/"));
+  const folder = `${facts?.session_folder}/`;
+  const steps = (path.startsWith(folder) ? path.slice(folder.length) : path).split("/").filter(Boolean);
+  const literal = steps.map((step) => step.replace(/[$()*+.?[\]^{|}]/g, "\\$&")).join("[\\\\/]{1,2}");
+  return new RegExp(`(?<![\\w.-])${literal}(?![\\w-]|\\.\\w)`);
+}
