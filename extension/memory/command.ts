@@ -19,9 +19,10 @@ import {
 } from "../../shared/memory/present.ts";
 import { loadMemorySettings } from "../../shared/memory/settings.ts";
 import { type OperationContext, runOperation } from "../../shared/operations/operation.ts";
-import { HandoffError, INVALID_INPUT } from "../../shared/system/errors.ts";
+import { codeOf, HandoffError, INVALID_INPUT } from "../../shared/system/errors.ts";
 import { findWorkspace } from "../../shared/system/workspace.ts";
 import { tell } from "../host.ts";
+import { offerRules } from "./suggest.ts";
 
 const USAGE =
   "Use /handoff-memory with: suggest [PACKET], list [ID], save TEXT, query TEXT, delete ID, cleanup, " +
@@ -32,7 +33,13 @@ export async function runMemoryCommand(args: string, ctx: ExtensionCommandContex
   const [name = ""] = args.trim().split(/\s/, 1);
   const rest = args.trim().slice(name.length).trim();
   const context: OperationContext = { workspace: findWorkspace(ctx.cwd), caller: "pi" };
-  tell(ctx, await answer(name, rest, context));
+  if (name !== "" && name !== "suggest") return tell(ctx, await answer(name, rest, context));
+  try {
+    tell(ctx, await offerRules(context.workspace, rest || undefined, ctx));
+  } catch (error) {
+    if (rest !== "" || codeOf(error) !== "packet_not_found") throw error;
+    tell(ctx, `There is no handoff to take rules from yet. Run /handoff-export first.\n${USAGE}`);
+  }
 }
 
 async function answer(name: string, rest: string, context: OperationContext): Promise<string> {

@@ -39,7 +39,7 @@ export function registerMemory(pi: ExtensionAPI): void {
 
   for (const tool of MEMORY_TOOLS) pi.registerTool(tool);
   pi.registerCommand("handoff-memory", {
-    description: "Save this session's rules as project memory, or list and manage memories",
+    description: "Keep a handoff's rules as project memory, or list and manage memories",
     getArgumentCompletions: (typed) =>
       SUBCOMMANDS.filter((name) => name.startsWith(typed)).map((name) => ({ value: name, label: name })),
     handler: (args, ctx) =>

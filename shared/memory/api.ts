@@ -5,6 +5,7 @@ import {
   listOperation,
   queryOperation,
   saveOperation,
+  suggestOperation,
   trustOperation,
   updateConfigOperation,
 } from "./operations.ts";
@@ -17,6 +18,7 @@ export type { Memory } from "./record.ts";
 export type { DeleteResult } from "./remove.ts";
 export type { SaveResult } from "./save.ts";
 export type { MemorySettings } from "./settings.ts";
+export type { Suggestions } from "./suggest.ts";
 
 export const saveMemory = libraryFunction(saveOperation);
 export const queryMemory = libraryFunction(queryOperation);
@@ -24,4 +26,5 @@ export const deleteMemory = libraryFunction(deleteOperation);
 export const cleanupMemory = libraryFunction(cleanupOperation);
 export const updateMemoryConfig = libraryFunction(updateConfigOperation);
 export const listMemories = libraryFunction(listOperation);
+export const suggestMemories = libraryFunction(suggestOperation);
 export const trustMemories = libraryFunction(trustOperation);

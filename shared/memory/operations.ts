@@ -100,6 +100,18 @@ export const listOperation = defineOperation({
   run: async (input, { workspace }) => (await import("./list.ts")).list(workspace, input.id),
 });
 
+export const suggestOperation = defineOperation({
+  name: "handoff_memory_suggest",
+  description: "Offer the rules found in a packet for saving.",
+  class: "action",
+  input: z.strictObject({
+    packet: z.string().optional().describe("A folder, a JSON file or an id prefix (default: the newest)"),
+    save: z.array(z.int().min(1)).default([]).describe("Save the rule with this number"),
+  }),
+  cli: { name: "suggest", positionals: ["packet"] },
+  run: async ({ packet, save }, { workspace }) => (await import("./suggest.ts")).suggest(workspace, packet, save),
+});
+
 export const trustOperation = defineOperation({
   name: "handoff_memory_trust",
   description: "Let this repository's memories be injected, wherever they were saved.",

@@ -1,4 +1,5 @@
 // The results as people read them, in a terminal or in Pi. Models and programs get JSON.
+import { cliCommand } from "../system/installation.ts";
 import { oneLine } from "../text/clip.ts";
 import { count } from "../text/plural.ts";
 import { age } from "../text/units.ts";
@@ -9,6 +10,7 @@ import type { DeleteResult } from "./remove.ts";
 import type { Damage, ShortMemory } from "./results.ts";
 import type { SaveResult } from "./save.ts";
 import { describeDamage } from "./store.ts";
+import type { Suggestions } from "./suggest.ts";
 
 const DISABLED = "Memory is off in this project (memory_enabled is false), so nothing was done.";
 const PREVIEW_LENGTH = 100;
@@ -76,6 +78,24 @@ export function presentTrust({
   return trusted
     ? `Trusted this repository: its ${count(memories, "memory", "memories")}, and those that come later, can be injected.`
     : `Only memories saved on this machine are injected now; that leaves out ${count(untrusted, "memory", "memories")}.`;
+}
+
+export function presentSuggestions({ packet_id: packet, suggestions, saved }: Suggestions): string {
+  if (saved.length > 0) return saved.map(presentSave).join("\n");
+  const [first] = suggestions;
+  if (!first) return `No rules were found in packet ${packet}.`;
+  const next = suggestions.find(({ saved_as }) => !saved_as);
+  return [
+    `Rules in packet ${packet}:`,
+    ...suggestions.map(({ number, text, evidence, saved_as, similar_to }) => {
+      const known = saved_as ? ` (saved as ${saved_as})` : similar_to ? ` (close to ${similar_to})` : "";
+      return `${number}. ${indented(text).trimStart()} [#${evidence}]${known}`;
+    }),
+    `\nTo see one in its message: ${cliCommand("show", packet, String((next ?? first).evidence))}`,
+    ...(next
+      ? [`Nothing was saved. To keep one: ${cliCommand("memory", "suggest", packet, "--save", String(next.number))}`]
+      : []),
+  ].join("\n");
 }
 
 export function inBrief({ id, kind, text }: ShortMemory): string {

@@ -5,6 +5,7 @@ import {
   listOperation,
   queryOperation,
   saveOperation,
+  suggestOperation,
   trustOperation,
 } from "../../../shared/memory/operations.ts";
 import {
@@ -13,6 +14,7 @@ import {
   presentList,
   presentQuery,
   presentSave,
+  presentSuggestions,
   presentTrust,
 } from "../../../shared/memory/present.ts";
 import type { SaveResult } from "../../../shared/memory/save.ts";
@@ -25,6 +27,7 @@ export function define(command: Command): void {
     { ...listOperation, present: presentList },
     { ...deleteOperation, present: presentDelete },
     { ...cleanupOperation, present: presentCleanup },
+    { ...suggestOperation, present: presentSuggestions },
     { ...trustOperation, present: presentTrust },
   ]);
 }

@@ -1,0 +1,109 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { exportSession } from "../../shared/index.ts";
+import { MIGRATIONS, memoryProject, PRICES } from "../support/memory.ts";
+import { PI_LINES, piProject } from "../support/pi.ts";
+
+const timesIn = (request, text) => JSON.stringify(request.messages).split(text).length - 1;
+const write = (path) => ({ name: "write", arguments: { path, content: "x" } });
+
+/** A Pi that shares the test's record of what was saved on this machine. */
+async function piWith(line, { workspace }, script) {
+  const pi = await piProject(line, script, { cwd: workspace });
+  pi.env.XDG_CONFIG_HOME = join(process.env.HOME, ".config");
+  return pi;
+}
+
+describe.each(PI_LINES)("$name", (line) => {
+  test("the model gets the right memory once, and again after a compaction", async () => {
+    const pi = await piWith(line, await memoryProject([PRICES, MIGRATIONS]), () => "Done. ".repeat(40));
+    const session = pi.rpc();
+    for (const prompt of ["ok, do it", "add a migration", "one more migration", "thanks"]) await session.prompt(prompt);
+    expect(pi.requests.map((request) => timesIn(request, MIGRATIONS))).toEqual([0, 1, 1, 1]);
+    expect(timesIn(pi.requests[3], PRICES)).toBe(0);
+    expect((await session.send({ type: "compact" })).success).toBe(true);
+    await session.prompt("thanks");
+    await session.prompt("another migration");
+    expect(pi.requests.slice(-2).map((request) => timesIn(request, MIGRATIONS))).toEqual([0, 1]);
+  });
+
+  test("editing scoped files brings their memory once, and an export leaves all notes out", async () => {
+    const project = await memoryProject([{ text: PRICES, scope_paths: ["src/billing"] }, MIGRATIONS]);
+    const steps = [
+      [write("docs/a.md")],
+      [write("src/billing/a.ts"), write("src/billing/b.ts")],
+      [write("src/billing/c.ts")],
+    ];
+    const pi = await piWith(line, project, (_, number) => (steps[number - 1] ? { calls: steps[number - 1] } : "Done."));
+    const session = pi.rpc();
+    await session.prompt("add a migration");
+    expect(pi.requests.map((request) => timesIn(request, PRICES))).toEqual([0, 0, 1, 1]);
+    const [report] = await session.command("/handoff-export");
+    const packet = readFileSync(/\S+handoff\.json/.exec(report)[0], "utf8");
+    expect(packet).toContain("Successfully wrote");
+    expect(`${packet}${JSON.stringify(pi.requests.at(-1))}`).not.toMatch(/project-notes|integer cents|reversible/);
+  });
+
+  test.each([true, false])("it asks once about memories from elsewhere (answer: %s)", async (confirmed) => {
+    const project = await memoryProject();
+    project.write({ theirs: { text: PRICES } });
+    const pi = await piWith(line, project, () => "Done.");
+    let questions = 0;
+    for (const _ of [1, 2]) {
+      const session = pi.rpc({ answer: () => ++questions && { confirmed } });
+      await session.prompt("round the cents");
+      await session.quit();
+    }
+    expect([questions, ...pi.requests.map((request) => timesIn(request, PRICES))]).toEqual([1, +confirmed, +confirmed]);
+  });
+
+  test("the model saves and finds a memory, through tools that cost little", async () => {
+    const project = await memoryProject();
+    const steps = [
+      { name: "handoff_memory_save", arguments: { text: PRICES, kind: "rule", merge_into: null, tags: null } },
+      { name: "handoff_memory_query", arguments: { text: "cents" } },
+    ];
+    const pi = await piWith(line, project, (_, number) =>
+      steps[number - 1] ? { calls: [steps[number - 1]] } : "Done.",
+    );
+    await pi.print("remember that");
+    expect(JSON.parse(pi.requests[2].messages.at(-1).content).memories).toMatchObject([{ text: PRICES, kind: "rule" }]);
+    const tokensOf = (prefix) =>
+      JSON.stringify(pi.requests[0].tools.filter((tool) => tool.function.name.startsWith(prefix))).length / 4;
+    expect(tokensOf("handoff_memory")).toBeLessThanOrEqual(250);
+  });
+
+  test("all our tools together add at most 600 tokens to a request", async () => {
+    const project = await memoryProject([PRICES]);
+    await project.cli("task", "set", "--task-ref", "cart", "--objective", "Build the cart");
+    const sizes = [];
+    for (const extensions of [[], undefined]) {
+      const pi = await piProject(line, () => "Done.", { cwd: project.workspace, extensions });
+      await pi.print("hello");
+      sizes.push(JSON.stringify(pi.requests[0]).length / 4);
+    }
+    expect(sizes[1] - sizes[0]).toBeGreaterThan(100);
+    expect(sizes[1] - sizes[0]).toBeLessThanOrEqual(600);
+  });
+
+  test("/handoff-memory saves the rule that the user picks, and manages the rest", async () => {
+    const project = await memoryProject();
+    const { workspace, list } = project;
+    const picks = ["2. Always use pnpm in this repo. [#3]", "Done"];
+    const session = (await piWith(line, project, () => "Done.")).rpc({ answer: () => ({ value: picks.shift() }) });
+    expect((await session.command("/handoff-memory"))[0]).toContain("Run /handoff-export first");
+    const prompts = ["Add a cart page.", "Never push to main.", "Always use pnpm in this repo."];
+    const entries = prompts.map((content) => ({ role: "user", sourceRole: "user", content }));
+    await exportSession({ snapshot: { sourceAgent: "test", cwd: workspace, entries }, workspace });
+    await session.command("/handoff-memory");
+    await session.command("/handoff-memory save --kind gotcha --scope src Avoid git push --force");
+    const [rule, gotcha] = await list();
+    expect([rule, gotcha]).toMatchObject([
+      { text: prompts[2], kind: "rule" },
+      { text: "Avoid git push --force", scope_paths: ["src"] },
+    ]);
+    expect(await session.command(`/handoff-memory delete ${rule.id}`)).toEqual([`Deleted ${rule.id}.`]);
+    expect((await session.command("/handoff-memory config memory_stale_days 9"))[0]).toContain("memory_stale_days = 9");
+  });
+});

@@ -1,0 +1,61 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { MIGRATIONS, memoryProject, PRICES } from "../support/memory.ts";
+import { git, scratch } from "../support/scratch.ts";
+
+function commit(workspace) {
+  git(workspace, "add", "-A");
+  git(workspace, "commit", "-qm", "Keep memory");
+}
+
+async function cloneOf({ workspace }) {
+  const clone = scratch();
+  git(clone, "clone", "-q", workspace, ".");
+  return memoryProject([], clone);
+}
+
+test("a clone's memories are injected only between trust and its revocation", async () => {
+  const origin = await memoryProject([PRICES]);
+  commit(origin.workspace);
+  const { prompt, cli, hook, query, save } = await cloneOf(origin);
+  await save(MIGRATIONS);
+  expect(await prompt("cents")).toBe("");
+  expect(await prompt("migrations")).toContain(MIGRATIONS);
+  expect((await query("cents")).memories).toMatchObject([{ text: PRICES, untrusted: true }]);
+  const { stdout } = await hook({ hook_event_name: "SessionStart", source: "startup" });
+  expect(JSON.parse(stdout)).toEqual({
+    systemMessage: expect.stringMatching(/^Not in use: 1 project memory.*memory trust$/s),
+  });
+
+  await cli("memory", "trust");
+  expect(await prompt("cents")).toContain(PRICES);
+  await cli("memory", "trust", "--revoke");
+  expect(await prompt("cents", { session_id: "s2" })).toBe("");
+});
+
+test("an edit by hand stays trusted, and a change that arrives by a commit does not", async () => {
+  const mine = await memoryProject([PRICES]);
+  const [id] = mine.ids;
+  commit(mine.workspace);
+  mine.write({ [id]: { ...mine.stored(id), text: "Use whole cents." } });
+  expect(await mine.prompt("cents")).toContain("Use whole cents.");
+  commit(mine.workspace);
+  expect(await mine.prompt("cents", { session_id: "s2" })).toContain("Use whole cents.");
+
+  const theirs = await cloneOf(mine);
+  theirs.write({ [id]: { ...theirs.stored(id), text: "Use fractional cents." } });
+  commit(theirs.workspace);
+  git(mine.workspace, "pull", "-q", theirs.workspace);
+  expect(await mine.prompt("cents", { session_id: "s3" })).toBe("");
+});
+
+test("trust holds in every worktree of the repository, however long its path", async () => {
+  const deep = scratch({ [`${"記憶".repeat(30)}/README.md`]: "" });
+  const { workspace } = await memoryProject([], join(deep, "記憶".repeat(30)));
+  git(workspace, "init", "-q");
+  await memoryProject([PRICES], workspace);
+  commit(workspace);
+  const linked = join(scratch(), "linked");
+  git(workspace, "worktree", "add", "-q", linked);
+  expect(await (await memoryProject([], linked)).prompt("cents")).toContain(PRICES);
+});

@@ -1,0 +1,163 @@
+import { lstatSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { parse as parseJsonc } from "jsonc-parser";
+import { parse as parseToml } from "smol-toml";
+import { expect, test } from "vitest";
+import { CLI, handoff, run } from "../support/cli.ts";
+import { filesIn, memoryProject, PRICES } from "../support/memory.ts";
+import { scratch, writeFiles } from "../support/scratch.ts";
+
+const json = (value) => `${JSON.stringify(value, null, 2)}\n`;
+const THEIR_HOOK = { type: "command", command: "node /other/dist/cli.js hook" };
+const ARGS = [CLI, "serve-stdio", "--tools", "packets,memory"];
+const SETTINGS = {
+  ".claude/settings.json": json({ model: "opus", hooks: { SessionStart: [{ hooks: [THEIR_HOOK] }] }, env: { A: "1" } }),
+  ".claude.json": json({ numStartups: 3, mcpServers: { db: { command: "db" } } }),
+  ".codex/config.toml": '# Mine\nmodel = "o3" # fast\n\n[mcp_servers.db]\ncommand = "db"\n',
+  ".config/opencode/opencode.jsonc": '{\n\t// Mine\n\t"theme": "dark"\n}\n',
+  ".gemini/settings.json": '{\r\n    "theme": "dark"\r\n}\r\n',
+};
+
+function userHome(files = {}, env = {}) {
+  const home = scratch(files);
+  return {
+    home,
+    setup: (...args) =>
+      handoff(["setup", ...args], { cwd: home, env: { HOME: home, USERPROFILE: home, PATH: "", ...env } }),
+    read: (path) => (path.endsWith(".toml") ? parseToml : parseJsonc)(readFileSync(join(home, path), "utf8")),
+  };
+}
+
+test("each agent that is found gets the server and the skill, and uninstalling restores every byte", async () => {
+  const { home, setup, read } = userHome(SETTINGS);
+  expect((await setup("--check")).code).toBe(1);
+  expect((await setup()).code).toBe(0);
+  const server = { command: process.execPath, args: ARGS };
+  expect(read(".claude.json").mcpServers).toEqual({ db: { command: "db" }, handoff: server });
+  expect(read(".codex/config.toml").mcp_servers).toEqual({ db: { command: "db" }, handoff: server });
+  expect(read(".gemini/settings.json").mcpServers).toEqual({ handoff: server });
+  expect(read(".config/opencode/opencode.jsonc").mcp).toEqual({
+    handoff: { type: "local", command: [process.execPath, ...ARGS] },
+  });
+  const installed = filesIn(home);
+  expect(
+    Object.keys(installed)
+      .filter((path) => !(path in SETTINGS))
+      .sort(),
+  ).toEqual([".agents/skills/handoff/SKILL.md", ".claude/skills/handoff/SKILL.md"]);
+
+  expect((await setup("--check")).code).toBe(0);
+  expect((await setup()).stderr).toBe("Everything was set up already.\n");
+  expect(filesIn(home)).toEqual(installed);
+  expect((await setup("--uninstall")).code).toBe(0);
+  expect(filesIn(home)).toEqual(SETTINGS);
+});
+
+test("what is installed runs with no help from PATH", async () => {
+  const { home, setup, read } = userHome();
+  await setup();
+  expect(Object.keys(filesIn(home)).sort()).toEqual([
+    ".claude.json",
+    ".claude/settings.json",
+    ".claude/skills/handoff/SKILL.md",
+  ]);
+  expect(statSync(join(home, ".claude.json")).mode & 0o777).toBe(0o600);
+  const { workspace } = await memoryProject([PRICES]);
+  const { hooks } = read(".claude/settings.json");
+  expect(Object.keys(hooks)).toEqual(["UserPromptSubmit", "PreToolUse", "SessionStart", "PreCompact"]);
+  const input = JSON.stringify({ hook_event_name: "UserPromptSubmit", cwd: workspace, prompt: "cents" });
+  const hook = await run("/bin/sh", ["-c", hooks.UserPromptSubmit[0].hooks[0].command], { input, env: { PATH: "" } });
+  expect(hook.stdout).toContain(PRICES);
+
+  const client = new Client({ name: "test", version: "1.0.0" });
+  await client.connect(
+    new StdioClientTransport({ ...read(".claude.json").mcpServers.handoff, cwd: workspace, env: { PATH: "" } }),
+  );
+  expect((await client.listTools()).tools.map(({ name }) => name)).toContain("handoff_memory_save");
+  await client.close();
+
+  const skill = readFileSync(join(home, ".claude/skills/handoff/SKILL.md"), "utf8");
+  expect(skill).toContain(`node ${CLI} export`);
+  expect(skill.split("\n---")[1]).not.toMatch(/(`|^)handoff [a-z]/m);
+});
+
+test("--tasks adds the task tools until --no-tasks, and what the user added to our entry stays", async () => {
+  const old = { command: "/old/node", args: ["/old/dist/cli.js", ...ARGS.slice(1)], env: { A: "1" } };
+  const { setup, read } = userHome({ ".claude.json": json({ mcpServers: { handoff: old } }) });
+  expect((await setup("--check")).stdout).toMatch(/outdated +Claude Code +MCP server/);
+  const toolsAfter = async (...args) => (await setup(...args)) && read(".claude.json").mcpServers.handoff.args.at(-1);
+  expect([await toolsAfter("--tasks"), await toolsAfter(), await toolsAfter("--no-tasks")]).toEqual([
+    "packets,memory,tasks",
+    "packets,memory,tasks",
+    "packets,memory",
+  ]);
+  expect(read(".claude.json").mcpServers).toEqual({
+    handoff: { command: process.execPath, args: ARGS, env: { A: "1" } },
+  });
+  expect((await setup("--check", "--tasks")).code).toBe(1);
+});
+
+test("another tool's server and skill keep the name handoff", async () => {
+  const theirs = {
+    ".claude.json": json({ mcpServers: { handoff: { command: "handoff-mcp" } } }),
+    ".claude/skills/handoff/SKILL.md": "---\nname: handoff\n---\nMine.\n",
+  };
+  const { home, setup, read } = userHome(theirs);
+  await setup();
+  expect(Object.keys(read(".claude.json").mcpServers)).toEqual(["handoff", "pi-handoff-kit"]);
+  expect(filesIn(home)[".claude/skills/pi-handoff-kit/SKILL.md"]).toContain("\nname: pi-handoff-kit\n");
+  await setup("--uninstall");
+  expect(filesIn(home)).toMatchObject(theirs);
+});
+
+test("a hook of ours from another place is replaced, and one that shares its group stays", async () => {
+  const ours = { type: "command", command: "node /old/dist/cli.js hook", statusMessage: "pi-handoff-kit" };
+  const { setup, read } = userHome({
+    ".claude/settings.json": json({ hooks: { PreCompact: [{ hooks: [ours, THEIR_HOOK] }] } }),
+  });
+  await setup();
+  const commands = read(".claude/settings.json").hooks.PreCompact.flatMap(({ hooks }) =>
+    hooks.map(({ command }) => command),
+  );
+  expect(commands).toEqual([THEIR_HOOK.command, `${process.execPath} ${CLI} hook`]);
+  await setup("--uninstall");
+  expect(read(".claude/settings.json")).toEqual({ hooks: { PreCompact: [{ hooks: [THEIR_HOOK] }] } });
+});
+
+test.each([
+  [".claude/settings.json", '{\n"model": "opus",\n}', "on line 3"],
+  [".claude/settings.json", '{"hooks": {"PreToolUse": {}}}', '"hooks.PreToolUse" is not a list'],
+  [".claude.json", "[]", "not a JSON object"],
+  [".codex/config.toml", "model = \n", "(line 1)"],
+  [".gemini/settings.json", Buffer.from('{"name":"caf\xe9"}', "latin1"), "not valid for encoding utf-8"],
+])("%s is left alone when it cannot be parsed: %#", async (path, content, cause) => {
+  const { home, setup } = userHome({ [path]: content });
+  const { code, stdout } = await setup();
+  expect([code, stdout.split("\n").filter((row) => row.startsWith("blocked"))]).toEqual([
+    1,
+    [expect.stringContaining(cause)],
+  ]);
+  expect(readFileSync(join(home, path))).toEqual(Buffer.from(content));
+});
+
+test("a dry run shows the lines and writes nothing", async () => {
+  const { home, setup } = userHome(SETTINGS);
+  const { code, stdout } = await setup("--dry-run");
+  expect([code, stdout]).toEqual([0, expect.stringContaining("  + [mcp_servers.handoff]\n")]);
+  expect(filesIn(home)).toEqual(SETTINGS);
+  expect((await setup("--check", "--uninstall")).code).toBe(2);
+});
+
+test("a linked settings file stays a link, and the agents' own variables are followed", async () => {
+  const [claude, codex, dotfiles] = [scratch(), scratch(), scratch()];
+  writeFiles(dotfiles, { "claude.json": "\uFEFF{}" });
+  symlinkSync(join(dotfiles, "claude.json"), join(claude, "settings.json"));
+  await userHome({}, { CLAUDE_CONFIG_DIR: claude, CODEX_HOME: codex }).setup();
+  expect(lstatSync(join(claude, "settings.json")).isSymbolicLink()).toBe(true);
+  expect(filesIn(dotfiles)["claude.json"]).toContain("UserPromptSubmit");
+  expect([filesIn(claude)[".claude.json"], filesIn(codex)["config.toml"]]).toEqual(
+    Array(2).fill(expect.stringContaining("serve-stdio")),
+  );
+});
