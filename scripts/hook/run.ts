@@ -37,7 +37,11 @@ async function answersTo(input: JsonObject): Promise<Answer[]> {
   const answers: Answer[] = [];
   const workspace = workspaceOf(input);
   if (hasMemory(workspace)) answers.push(await (await import("./memory.ts")).answerWithMemory(workspace, input));
-  return answers;
+  const before = input.hook_event_name === "PreCompact";
+  const after = input.hook_event_name === "SessionStart" && input.source === "compact";
+  // A subagent's compaction is not the session's.
+  if (!(before || after) || input.agent_id) return answers;
+  return [...answers, await (await import("./compaction.ts")).answerCompaction(workspace, input)];
 }
 
 /** The agent's shell may have left the project, or have gone below one that has no git root to lead back to. */

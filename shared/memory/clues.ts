@@ -17,6 +17,7 @@ export interface Clue {
 /** A long query has enough whole words to go on, and its grams would cost most of the time. */
 const MOST_WORDS_WITH_GRAMS = 60;
 const HIRAGANA = /[\u3041-\u3096]/g;
+const HANGUL = /^[\uac00-\ud7a3]/;
 
 /** `aside` is text that may rank memories but not select them. */
 export function cluesOf(text: string, aside = ""): Clue[] {
@@ -28,7 +29,7 @@ export function cluesOf(text: string, aside = ""): Clue[] {
     if (clue.substance >= (clues.get(clue.term)?.substance ?? 0)) clues.set(clue.term, clue);
   };
   for (const { whole, parts } of words) {
-    if (!whole) for (const part of parts) add(pieceClue(part, parts.length === 1, isFiller(part)));
+    if (!whole) for (const part of parts) add(pieceClue(part, isFiller(part) ? 0 : pieceSubstance(part, parts)));
     // The part of an identifier says less than a word of its own.
     else if (parts.length > 0) add(wordClue(whole, isFiller(whole) ? 0 : 1, false));
     for (const word of spelledWords(whole, parts)) {
@@ -46,12 +47,14 @@ function wordClue(word: string, substance: number, withGrams: boolean): Clue {
   return { term: stem, weight: 1, grams: withGrams ? grams : [], gramsNeeded: Math.ceil(gramsNeeded), substance };
 }
 
-/** Japanese writes its grammar in hiragana, so a pair says less with each one that it holds. */
-function pieceClue(piece: string, alone: boolean, filler: boolean): Clue {
-  const single = [...piece].length === 1;
-  const grammar = piece.match(HIRAGANA)?.length ?? 0;
-  const ofPair = filler ? 0 : ([0.6, 0.2][grammar] ?? 0);
-  const ofSingle = alone && grammar === 0 ? 0.6 : 0;
-  const substance = single ? ofSingle : ofPair;
-  return { term: termOf(piece), weight: single ? 0.6 : 1, grams: [], gramsNeeded: 1, substance };
+function pieceClue(piece: string, substance: number): Clue {
+  return { term: termOf(piece), weight: [...piece].length === 1 ? 0.6 : 1, grams: [], gramsNeeded: 1, substance };
+}
+
+/** Japanese writes its grammar in hiragana, and Korean at the end of a word. */
+function pieceSubstance(piece: string, run: readonly string[]): number {
+  const hiragana = piece.match(HIRAGANA)?.length ?? 0;
+  if ([...piece].length === 1) return run.length === 1 && hiragana === 0 ? 0.6 : 0;
+  if (HANGUL.test(piece)) return piece === run[0] ? 1 : 0.2;
+  return [0.6, 0.2][hiragana] ?? 0;
 }

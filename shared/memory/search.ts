@@ -93,6 +93,6 @@ async function slotsInScope({ workspace, entries }: Store, paths: readonly strin
 function evidenceNeeded(substance: number, { length }: Entry): number {
   const words = length / TERMS_PER_WORD;
   const byChance = 0.45 * Math.sqrt(substance) * Math.max(1, words / USUAL_MEMORY_WORDS) ** 0.5;
-  // A short memory cannot share many words with any prompt.
-  return Math.min(byChance, Math.max(2, words / 4));
+  // Two words or more always do, when they are a good share of the memory or most of the prompt.
+  return Math.min(byChance, Math.max(2, Math.min(words / 4, substance * 0.6)));
 }

@@ -63,7 +63,7 @@ test("similar and stale memories are only recommended, and use keeps a memory fr
   });
   await query("login");
   const { similar_clusters, stale } = (await cleanupMemory({}, { workspace })).cleanup_recommendations;
-  expect(similar_clusters).toMatchObject([{ max_score: 0.92, memories: [{ id: "b" }, { id: "a" }] }]);
+  expect(similar_clusters).toMatchObject([{ max_score: 0.93, memories: [{ id: "b" }, { id: "a" }] }]);
   expect(stale).toMatchObject([{ id: "c", hit_count: 0, last_referenced_at: null }, { id: "b" }]);
   expect((await cleanupMemory({ stale_days: 0 }, { workspace })).cleanup_recommendations.stale).toHaveLength(4);
   expect(await list()).toHaveLength(4);

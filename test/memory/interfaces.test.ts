@@ -28,7 +28,7 @@ test("an MCP client gets five lean tools, and the results of handoff-mcp", async
 
   const { id } = await call("save", { text: PRICES, project_dir: workspace });
   expect(await call("query", { text: "cents", tool_name: "Edit" })).toEqual({
-    memories: [{ id, text: PRICES, kind: "lesson", score: 4.85 }],
+    memories: [{ id, text: PRICES, kind: "lesson", score: 4.83 }],
     injected_count: 1,
   });
   expect(await call("cleanup", {})).toEqual({

@@ -55,7 +55,7 @@ test("a near duplicate comes back with both texts, and is saved only by force", 
   expect(await save(never)).toEqual({
     status: "conflict",
     new: { text: never, kind: "lesson" },
-    similar: [{ id: ids[0], text: always, kind: "lesson", score: 0.81 }],
+    similar: [{ id: ids[0], text: always, kind: "lesson", score: 0.82 }],
     instruction: expect.stringContaining("merge_into"),
   });
   expect(await list()).toHaveLength(2);

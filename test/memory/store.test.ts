@@ -46,7 +46,7 @@ test("each damaged file is named, and the rest still work", async () => {
   const { memories, damaged } = await query("cents");
   expect(memories).toHaveLength(1);
   expect(damaged).toEqual([
-    { file: ".handoff/memory/a.json", problem: "it is not JSON (position 0)" },
+    { file: ".handoff/memory/a.json", problem: "it is not JSON" },
     { file: ".handoff/memory/b.json", problem: '"text" is missing or empty' },
     { file: ".handoff/memory/c.json", problem: '"tags" must be a list of strings' },
     { file: ".handoff/memory/d.json", problem: "it is larger than 1 MB" },

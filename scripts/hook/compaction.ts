@@ -1,0 +1,38 @@
+// With `auto_export` on, a packet is saved before Claude Code compacts, and given back afterwards.
+import { type JsonObject, stringOf } from "../../shared/schema/json.ts";
+import { codeOf, messageOf } from "../../shared/system/errors.ts";
+import { loadSettings } from "../../shared/system/settings.ts";
+import type { Answer } from "./run.ts";
+
+export async function answerCompaction(workspace: string, input: JsonObject): Promise<Answer> {
+  if (!(await loadSettings()).auto_export) return {};
+  return (input.hook_event_name === "PreCompact" ? saveBeforeCompaction : resumeAfterCompaction)(workspace, input);
+}
+
+async function saveBeforeCompaction(workspace: string, input: JsonObject): Promise<Answer> {
+  const file = stringOf(input.transcript_path);
+  if (!file) return {};
+  const [{ exportSession }, { liveTaskSummary }] = await Promise.all([
+    import("../../shared/export/export-session.ts"),
+    import("../../shared/tasks/live-summary.ts"),
+  ]);
+  try {
+    await exportSession({ file, from: "claude", workspace, automatic: true, findTask: liveTaskSummary });
+    return {};
+  } catch (error) {
+    return codeOf(error) === "empty_session"
+      ? {}
+      : { notices: [`No automatic handoff was saved. ${messageOf(error)}`] };
+  }
+}
+
+async function resumeAfterCompaction(workspace: string, input: JsonObject): Promise<Answer> {
+  const { listPackets } = await import("../../shared/packet/store/list.ts");
+  const saved = (await listPackets(workspace)).find(
+    ({ automatic, origin, sessionId, problem }) =>
+      automatic && origin === "local" && !problem && sessionId === input.session_id,
+  );
+  if (!saved) return {};
+  const { resumePacket } = await import("../../shared/packet/resume.ts");
+  return { context: (await resumePacket(workspace, saved.file)).text };
+}
