@@ -1,5 +1,25 @@
+import { BRIEFING_LIMIT } from "../schema/limits.ts";
+import { filesBlock } from "./files.ts";
+import { commitsBlock } from "./git.ts";
+import { goalBlock, rulesBlock } from "./goal.ts";
+import { correctionsBlock, historyBlock } from "./history.ts";
+import { layOut } from "./layout.ts";
 import type { BriefingMaterial } from "./material.ts";
+import { nextStepsBlock, planBlock } from "./next-steps.ts";
+import { caveatsBlock, reasonsBlock, summaryBlock } from "./notes.ts";
+import { statusBlock, taskBlock } from "./status.ts";
+import { storyOf } from "./story.ts";
+import { failuresBlock, validationBlock } from "./validation.ts";
 
-export function deterministicBriefing({ facts }: BriefingMaterial): string {
-  return `## Goal\n\n${facts.goal?.text ?? "Unknown."}`;
+/** The briefing without a model. Code states the facts; all else is quoted, and says whose words it is. */
+export function deterministicBriefing(material: BriefingMaterial): string {
+  const story = storyOf(material);
+  // A statement goes to the first block that takes it, so these are built in the order of their claims.
+  const goal = [goalBlock(story), rulesBlock(story)];
+  const caveats = caveatsBlock(story);
+  const status = [statusBlock(story), taskBlock(story)];
+  const evidence = [correctionsBlock(story), reasonsBlock(story)];
+  const work = [summaryBlock(story), historyBlock(story), planBlock(story), commitsBlock(story), filesBlock(story)];
+  const rest = [validationBlock(story), failuresBlock(story), caveats, nextStepsBlock(story)];
+  return layOut([...goal, ...status, ...work, ...evidence, ...rest], BRIEFING_LIMIT);
 }

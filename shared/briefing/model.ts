@@ -1,5 +1,17 @@
+import { BRIEFING_LIMIT } from "../schema/limits.ts";
 import type { Redactor } from "../text/redact.ts";
+import { stripThinking } from "../text/thinking.ts";
+import { filesBlock } from "./files.ts";
+import { gitEntries } from "./git.ts";
+import { fixedGoalBlock, rulesBlock } from "./goal.ts";
+import { type Block, layOut } from "./layout.ts";
 import type { BriefingMaterial } from "./material.ts";
+import { checkedLines } from "./model/check-reply.ts";
+import { modelRequest } from "./model/prompt.ts";
+import { readReply } from "./model/read-reply.ts";
+import { cutOffEntries, taskBlock } from "./status.ts";
+import { type Story, storyOf } from "./story.ts";
+import { validationBlock } from "./validation.ts";
 
 /** One tool-less call in a fresh context. `ask` gives the reply's text, or throws the reason why there is none. */
 export interface BriefingModel {
@@ -16,5 +28,27 @@ export async function modelBriefing(
   model: BriefingModel,
   { signal, redact }: { signal: AbortSignal; redact: Redactor },
 ): Promise<string> {
-  return redact(await model.ask({ system: "", prompt: JSON.stringify(material.facts), maxTokens: 4096, signal })).text;
+  const story = storyOf(material);
+  const added = addedByCode(story);
+  const request = modelRequest(story, added, model.contextWindow);
+  const raw = await model.ask({ ...request, signal });
+
+  const { text, removed } = stripThinking(raw.toWellFormed());
+  if (text.trim() === "") throw new Error(removed > 0 ? "the reply held only thinking" : "the reply was empty");
+  const written = checkedLines(readReply(redact(text).text), story, request.prompt);
+  return layOut([fixedGoalBlock(story), ...written, ...added], BRIEFING_LIMIT);
+}
+
+function addedByCode(story: Story): Block[] {
+  return [
+    rulesBlock(story),
+    {
+      section: "Current Status",
+      label: "From the evidence:",
+      entries: [...cutOffEntries(story), ...gitEntries(story)],
+    },
+    taskBlock(story),
+    filesBlock(story),
+    validationBlock(story),
+  ];
 }

@@ -1,0 +1,75 @@
+import type { CommitFact, GitState } from "../schema/work-facts.ts";
+import { inline, literal } from "../text/inline.ts";
+import { count } from "../text/plural.ts";
+import type { Block, Entry } from "./layout.ts";
+import { cite, type Story } from "./story.ts";
+
+const COMMITS_OFFERED = 25;
+
+/** Where the work stands in git: by the session's own evidence, then by the workspace where it is at hand. */
+export function gitEntries(story: Story): Entry[] {
+  const { commits, files, branch, git, pushes, tags, published } = story.facts;
+  const last = commits.at(-1);
+  const name = last?.branch ?? branch?.name;
+  const on = name ? ` on branch ${literal(name, 80)}` : "";
+  const parts: string[] = [];
+  if (last) {
+    const since = last.files_changed_since;
+    const edits =
+      since === undefined ? "" : since > 0 ? `${count(since, "file")} changed after it` : "no file was edited after it";
+    parts.push(
+      `${count(commits.length + (story.facts.omitted.commits ?? 0), "commit")}${on}, the last${last.sha ? ` ${literal(last.sha, 12)}` : ""}${cite(last)}${edits && `; ${edits}`}.`,
+    );
+  } else if (files.some(({ evidence, packet }) => evidence && !packet)) {
+    parts.push(`no commit was seen in the session${on && `, which was${on}`}.`);
+  }
+  const push = pushes.at(-1);
+  const unpushed = commits.filter(({ pushed }) => !pushed).length;
+  if (push) {
+    const target = [push.remote, push.ref].filter(Boolean).join(" ");
+    const rest = unpushed > 0 ? `, but no push of ${count(unpushed, "commit")} was seen` : "";
+    parts.push(`Pushed${target && ` to ${literal(target, 100)}`}${cite(push)}${rest}.`);
+  } else if (last) parts.push("No push was seen.");
+  for (const tag of tags.slice(-2))
+    parts.push(`Tag ${literal(tag.name, 60)}${tag.pushed ? ", pushed" : ""}${cite(tag)}.`);
+  for (const item of published.slice(-3)) parts.push(`Published ${item.kind} ${literal(item.name, 120)}${cite(item)}.`);
+
+  return [
+    ...(parts.length > 0 ? [[[`- Git: ${parts.join(" ")}`, 93] as const]] : []),
+    ...(git ? [[[`- The workspace at export: ${workspaceText(git)}.`, 89] as const]] : []),
+  ];
+}
+
+export function commitsBlock({ facts, relevance }: Story): Block {
+  const { commits } = facts;
+  const line = (commit: CommitFact): string =>
+    `- ${commit.sha ? `${literal(commit.sha, 12)} ` : ""}${inline(commit.subject, 130)}${cite(commit)}`
+      .replace(/^- (?![`\w])/, "- commit ")
+      .replace(/^- (?=\d+[.)])/, "- commit ");
+  const offered = commits.slice(-COMMITS_OFFERED);
+  return {
+    section: "Completed Work",
+    label: "Commits, oldest first:",
+    entries: offered.map((commit, at) => [
+      [line(commit), 82 - 5 * (offered.length - 1 - at) ** 0.9 + 20 * relevance(commit.subject)],
+    ]),
+    more: (leftOut) => `${leftOut + commits.length - offered.length} more in \`facts.commits\`.`,
+  };
+}
+
+function workspaceText({
+  branch,
+  head,
+  upstream,
+  staged,
+  unstaged,
+  untracked,
+  conflicted = [],
+  omitted,
+}: GitState): string {
+  const place = `${branch ? `branch ${literal(branch, 80)}` : "no branch"}${head ? ` at ${literal(head.slice(0, 7))}` : ""}`;
+  const ahead = upstream?.ahead ? `, ${count(upstream.ahead, "commit")} ahead of ${literal(upstream.name, 80)}` : "";
+  const lists = Object.entries({ conflicted, staged, unstaged, untracked }).filter(([, paths]) => paths.length > 0);
+  const dirty = lists.map(([state, paths]) => `${paths.length}${omitted ? " or more" : ""} ${state}`).join(", ");
+  return `${place}${ahead}; ${dirty ? `not committed: ${dirty} (\`facts.git\`)` : "nothing uncommitted"}`;
+}

@@ -1,0 +1,121 @@
+import { summaryParts } from "../facts/conversation/summary.ts";
+import type { GoalFact, RequestFact, RuleFact } from "../schema/facts.ts";
+import { inline } from "../text/inline.ts";
+import { count } from "../text/plural.ts";
+import { age } from "../text/units.ts";
+import type { Block, Entry } from "./layout.ts";
+import { cite, quoted, type Story } from "./story.ts";
+
+/** Rules past this many characters compete with the rest of the briefing. */
+const ROOM_FOR_RULES = 2400;
+const PROGRESS = /\b(?:completed?|in progress|remaining|so far|currently|done|not yet)\b/i;
+
+export function goalBlock(story: Story): Block {
+  const { goal, origin } = story.facts;
+  const entries: Entry[] = [
+    goal ? goalEntry(goalLabel(goal), goal, story, 100) : [["- The user stated no goal in this session.", 100]],
+    ...(origin ? [goalEntry("The work began with", origin, story, 90)] : []),
+    ...summarisedGoal(story),
+    ...latestRequest(story),
+  ];
+  return { section: "Goal", entries };
+}
+
+/** A goal given at export leads the briefing, whoever writes the rest. An inherited one is kept word for word. */
+export function fixedGoalBlock(story: Story): Block {
+  const { goal } = story.facts;
+  const isFixed = goal && (goal.evidence === null || goal.packet);
+  return { section: "Goal", entries: isFixed ? [goalEntry(goalLabel(goal), goal, story, 100)] : [] };
+}
+
+export function rulesBlock({ facts, now, told }: Story): Block {
+  const rules = facts.rules.filter(({ kind }) => kind === "rule");
+  const lines = rules.map((rule) => ruleLine(rule, now));
+  // From both ends inwards: the first rules set the terms of the work, and the last are the freshest.
+  const fromEnds = (at: number): number => Math.min(at, rules.length - 1 - at);
+  const entries = lines.map((line, at): Entry => {
+    const before = lines.reduce((sum, other, each) => sum + (fromEnds(each) <= fromEnds(at) ? other.length : 0), 0);
+    return [[line, before <= ROOM_FOR_RULES ? 92 : 55 - fromEnds(at)]];
+  });
+  for (const { text } of rules) told.add(text);
+  return {
+    section: "Goal",
+    label: "The user's rules, word for word:",
+    entries,
+    more: (leftOut) => `${count(leftOut, "more rule")} in \`facts.rules\`.`,
+  };
+}
+
+export function ruleLine(rule: RuleFact, now: Date): string {
+  const said = rule.packet && rule.said_at ? ` (inherited; said ${age(new Date(rule.said_at), now)})` : "";
+  return `- ${quoted(rule.text, 400)}${cite(rule)}${said}`;
+}
+
+/** A request, with the proposal that it answers. */
+export function requestText(request: RequestFact, { quote }: Story, limit: number): string {
+  const { answers } = request;
+  const reply = answers ? `, in answer to ${quote(answers.text, Math.max(limit, 200))}${cite(answers)}` : "";
+  return `${quote(request.text, limit)}${cite(request)}${reply}`;
+}
+
+function goalLabel({ evidence, packet, summarised }: GoalFact): string {
+  if (summarised) return `Goal, as the briefing of packet ${inline(packet ?? "", 32)} put it`;
+  if (packet) return `The user's goal, carried over from packet ${inline(packet, 32)}`;
+  return evidence === null ? "The user's goal for this handoff" : "The user asked";
+}
+
+function goalEntry(label: string, goal: GoalFact, { quote }: Story, importance: number): Entry {
+  const line = (limit: number): string =>
+    `- ${label}: ${goal.packet ? quoted(goal.text, limit) : quote(goal.text, limit)}${cite(goal)}`;
+  const mustBeWhole = goal.evidence === null || goal.packet !== undefined;
+  return [
+    [line(450), importance],
+    [line(900), mustBeWhole ? importance - 2 : 72],
+    [line(2000), mustBeWhole ? importance - 12 : 45],
+  ];
+}
+
+/** A prompt such as "work on ticket 12" leaves the goal to be found in the agent's summary. */
+function summarisedGoal({ timeline, facts, quote }: Story): Entry[] {
+  const summary = timeline.messages.findLast(({ kind }) => kind === "compaction-summary");
+  if (!summary || (facts.goal?.packet === undefined && (facts.goal?.evidence ?? 0) > summary.index)) return [];
+  const statements = summaryParts(timeline.text(summary)).goal.filter(({ text }) => !PROGRESS.test(text));
+  if (statements.length === 0) return [];
+  const line = (sentences: number, limit: number): string => {
+    const text = statements.slice(0, sentences).map((statement) => statement.text);
+    return `- As the agent summed it up: ${quote(text.join(" "), limit)}${cite(summary.index)}`;
+  };
+  return [
+    [
+      [line(2, 320), 84],
+      [line(5, 700), 30],
+    ],
+  ];
+}
+
+function latestRequest(story: Story): Entry[] {
+  const { facts, current, turns } = story;
+  const inherited = facts.requests.find(({ packet }) => packet);
+  const request = inherited ?? (current && story.requestAt(current.index));
+  const isShown = (fact: { evidence: number | null; packet?: string }): boolean =>
+    [facts.goal, facts.origin].some((goal) => goal && cite(goal) === cite(fact));
+  const entry = (label: string, shown: RequestFact, importance: number): Entry => [
+    [`- ${label}: ${requestText(shown, story, 350)}`, importance],
+    [`- ${label}: ${requestText(shown, story, 1000)}`, importance - 22],
+  ];
+  const entries: Entry[] = [];
+
+  // A short or unfinished request often steers the one before it, which is then needed to make sense of it.
+  const before = turns.slice(0, current ? turns.indexOf(current) : 0).filter(({ index }) => story.requestAt(index));
+  const lastClosedWork = before.findLastIndex(({ closed, changes }) => closed && changes > 0);
+  const leadUp = before.slice(lastClosedWork + 1).slice(-3);
+  for (const [at, turn] of leadUp.entries()) {
+    const earlier = story.requestAt(turn.index);
+    if (!earlier || isShown(earlier) || turn.changes > 0 || turn.calls > 2) continue;
+    story.told.add(cite(earlier));
+    entries.push([[`- Leading up to the latest request: ${requestText(earlier, story, 300)}`, at === 0 ? 76 : 62]]);
+  }
+  if (request && !isShown(request))
+    entries.push(entry(inherited ? "Latest request, before this session" : "Latest request", request, 99));
+  return entries;
+}

@@ -1,0 +1,153 @@
+// Only what the evidence leaves open. Finished work never comes here.
+import { mainReport } from "../facts/conversation/turns.ts";
+import type { OpenFact, PlanFact } from "../schema/facts.ts";
+import { inline } from "../text/inline.ts";
+import { count } from "../text/plural.ts";
+import { statementsOf } from "../text/prose.ts";
+import { digester } from "./digest.ts";
+import type { Block, Entry } from "./layout.ts";
+import { cite, quoted, type Story } from "./story.ts";
+import { commandText } from "./validation.ts";
+
+const TURNS_SEARCHED = 14;
+const SHIPS = /\b(merge|push|commit|deploy|publish|release|pull request|PR)\b/i;
+
+export function nextStepsBlock(story: Story): Block {
+  const { facts, current, unfinished, task } = story;
+  const open = facts.open.map(
+    (item, at): Entry => [[openLine(item, story), item.kind === "request" ? 97 : Math.max(50, 89 - 3 * at)]],
+  );
+  const failing = facts.checks.filter(
+    (check) => check.outcome === "failed" && check === facts.checks.findLast(({ kind }) => kind === check.kind),
+  );
+  const fixes = failing.map((check): Entry => {
+    const verb = check.files_changed_since > 0 ? "Run again" : "Still failing";
+    return [[`- ${verb}: ${commandText(check.command, story)}, which failed when last run${cite(check)}.`, 87]];
+  });
+  const entries = [...open, ...planSteps(story), ...fixes, ...closingQuestion(story)];
+
+  if (unfinished && current && !facts.open.some(({ kind, packet }) => kind === "request" && !packet)) {
+    entries.unshift([[`- Pick up the work where it stops${cite(current.end)}.`, 97]]);
+  }
+  if (facts.goal?.evidence === null && !facts.goal.packet)
+    entries.unshift([["- Work on the user's goal for this handoff, above.", 97]]);
+  if (task && task.actions.length + task.blockers.length > 0)
+    entries.push([["- See the task's blockers and pending actions, above.", 85]]);
+  if (entries.length === 0) {
+    const idle = current?.calls
+      ? "The agent closed the latest request and listed nothing as left to do. Wait for the user's next instruction."
+      : facts.goal?.packet
+        ? "Carry on with the goal above."
+        : "Nothing was left in progress. Wait for the user's next instruction.";
+    entries.push([[`- ${idle}`, 96]]);
+  }
+  return {
+    section: "Next Steps",
+    entries: [...entries, ...offerNotTakenUp(story)],
+    more: (leftOut) => `${leftOut} more: see \`facts.open\` and \`facts.plan\`.`,
+  };
+}
+
+/** The plan as a record: its finished steps, its prose, and open steps that are too old to be trusted. */
+export function planBlock(story: Story): Block {
+  const { plan } = story.facts;
+  const entries: Entry[] = [];
+  const listed = (label: string, steps: PlanFact["steps"], importance: number): void => {
+    const line = (limit: number): string =>
+      `- ${label}: ${story.quote(steps.map(({ text }) => text).join("; "), limit)}`;
+    if (steps.length > 0)
+      entries.push([
+        [line(300), importance],
+        [line(900), importance - 25],
+      ]);
+  };
+  if (plan) {
+    const done = plan.steps.filter(({ status }) => status === "done");
+    listed(`${done.length} of ${count(plan.steps.length, "step")} marked done`, done, 70);
+    if (!isLive(plan, story))
+      listed("Never marked done, though the work went on to other requests", plan.steps.filter(isOpen), 60);
+  }
+  if (plan?.text) {
+    const digest = digester(statementsOf(plan.text), story.relevance);
+    const importance = isLive(plan, story) ? 81 : 50;
+    entries.push([500, 1400].map((limit, at) => [`- ${story.quote(digest(limit), limit + 40)}`, importance - 30 * at]));
+  }
+  return { section: "Completed Work", label: `The agent's latest plan${plan ? cite(plan) : ""}:`, entries };
+}
+
+function openLine(item: OpenFact, { quote, facts, timeline }: Story): string {
+  if (item.packet)
+    return `- Left open at an earlier handoff, and not seen done since: ${quoted(item.text, 300)}${cite(item)}`;
+  if (item.kind === "request") {
+    const verb = facts.cut_off?.reason === "unanswered" ? "Answer" : "Finish";
+    return `- ${verb} the latest request: ${quote(item.text, 200)}${cite(item)}`;
+  }
+  const isSummary = timeline.messages[(item.evidence ?? 0) - 1]?.kind === "compaction-summary";
+  return `- Open, by the agent's ${isSummary ? "summary" : "report"}: ${quote(item.text, 300)}${cite(item)}`;
+}
+
+function planSteps(story: Story): Entry[] {
+  const { plan } = story.facts;
+  if (!plan || !isLive(plan, story)) return [];
+  const report = story.current && !story.unfinished && mainReport(story.current);
+  const editedSince = story.facts.files.some(({ evidence, packet }) => !packet && (evidence ?? 0) > plan.evidence);
+  const doubt = !plan.packet && report && editedSince ? "; the agent worked on after this, so it may be done" : "";
+  return plan.steps.filter(isOpen).map(({ text, status }, at) => {
+    const state = status === "in_progress" ? "in progress" : "pending";
+    return [[`- Plan step, ${state}${doubt}: ${inline(text, 200)}${cite(plan)}`, Math.max(45, 91 - 3 * at)]];
+  });
+}
+
+function isOpen({ status }: PlanFact["steps"][number]): boolean {
+  return status === "pending" || status === "in_progress";
+}
+
+/** No more than one request with edits has been closed since the plan was last updated. */
+function isLive(plan: PlanFact, { turns }: Story): boolean {
+  return (
+    plan.packet !== undefined ||
+    turns.filter(({ index, changes, closed }) => index > plan.evidence && changes > 0 && closed).length <= 1
+  );
+}
+
+function closingQuestion({ current, unfinished, timeline, quote }: Story): Entry[] {
+  const report = current && !unfinished ? current.reports.at(-1) : undefined;
+  const questions = report
+    ? statementsOf(timeline.text(report))
+        .slice(-3)
+        .filter(({ text }) => /[?？]$/.test(text))
+    : [];
+  if (!report || questions.length === 0) return [];
+  const text = questions.map((question) => question.text).join(" ");
+  return [[[`- The agent asked, and the user has not decided: ${quote(text, 350)}${cite(report.index)}`, 90]]];
+}
+
+/** An offer to ship the work, which no later prompt or command mentions. */
+function offerNotTakenUp({ turns, current, timeline, quote, facts }: Story): Entry[] {
+  for (const turn of turns.slice(-TURNS_SEARCHED).reverse()) {
+    const report = turn === current ? undefined : turn.reports.at(-1);
+    const question = report && /[^.!?\n]{10,200}\?\s*$/.exec(timeline.text(report).slice(-220))?.[0];
+    const verb = question && SHIPS.exec(question)?.[1]?.toLowerCase();
+    if (!report || !question || !verb) continue;
+    const word = new RegExp(`\\b${verb === "pull request" ? "pr" : verb}`, "i");
+    const next = turns[turns.indexOf(turn) + 1];
+    const wasTaken =
+      next?.intent === "assent" ||
+      facts.requests.some(({ evidence, answers }) => evidence === next?.index && answers) ||
+      turns.some(({ index, text }) => index > report.index && word.test(text)) ||
+      timeline.messages
+        .slice(report.index)
+        .some(({ tool }) => tool?.action?.type === "shell" && word.test(tool.action.command));
+    return wasTaken
+      ? []
+      : [
+          [
+            [
+              `- Offered earlier, and neither asked for nor done since: ${quote(question, 200)}${cite(report.index)}`,
+              73,
+            ],
+          ],
+        ];
+  }
+  return [];
+}

@@ -1,0 +1,178 @@
+// Reasons, causes and caveats, picked from the agent's own sentences and from its summaries.
+import { isOpenItem } from "../facts/conversation/open-work.ts";
+import { summaryParts } from "../facts/conversation/summary.ts";
+import { coverage, termsOf } from "../facts/conversation/terms.ts";
+import { isSubstantial, mainReport } from "../facts/conversation/turns.ts";
+import { type Statement, sentencesOf, statementsOf } from "../text/prose.ts";
+import { digester } from "./digest.ts";
+import type { Block, Entry } from "./layout.ts";
+import { outdatedTest } from "./outdated.ts";
+import { cite, type Story } from "./story.ts";
+
+const MESSAGES_SEARCHED = 300;
+const NOTES_OFFERED = 16;
+const CAUSE =
+  /\b(?:root cause|the (?:real |actual |fundamental |underlying )?(?:issue|problem|cause|reason|bug) (?:is|was|here is)|reason being|that's the (?:issue|problem|bug)|turns out|caused by|known (?:\w+ ){0,2}(?:bug|issue|conflict|limitation))\b/i;
+const CHOICE =
+  /\b(?:because|instead(?: of)?|rather than|so that|otherwise|decided|i chose|went with|opted|trade-?off|work(?:ing)? ?around|on purpose|deliberately|intentionally|(?:doesn't|does not|didn't|did not|won't) (?:work|support|allow)|reverted|so (?:i|we) (?:don't|need|use|have)|since (?:it|that|the|we))\b|(?:^|\. )note:/i;
+const HEDGE =
+  /\b(?:might|maybe|perhaps|probably|likely|seems?|could be|i suspect|let me (?:check|see|look|debug|verify|read))\b|\?$/i;
+const PASSING =
+  /\b(?:unused|typo|imports?|compile error|syntax error|intermediate state|whitespace|old_string|my test|the edit)\b/i;
+const ACTS =
+  /^(?:so\b|(?:i|we)(?:'ll| will| need to| can| should)|let me (?:fix|use|put|work|just|switch|move|remove|simplify)|the fix)/i;
+const CAVEAT =
+  /^(?:note|caveat|warning|caution|limitation)s?\b|\b(?:(?:not|n't|never) (?:been |yet |able to )*(?:tested|verified|run|ran|test|verify|reproduce|confirm)|untested|unverified|couldn't|could not|unable to|pre-?existing|unrelated|still (?:fail|broken)\w*|known (?:issue|limitation)|breaking change(?<!no breaking change)|temporar(?:y|ily)|hard-?coded|flaky)/i;
+
+interface Note {
+  text: string;
+  index: number;
+  importance: number;
+}
+
+export function reasonsBlock(story: Story): Block {
+  const isOutdated = outdatedTest(story);
+  const notes = [...summaryNotes(story), ...spokenNotes(story), ...usersReasons(story)].sort(
+    (a, b) => b.importance - a.importance,
+  );
+  const kept: (Note & { terms: string[] })[] = [];
+  for (const note of notes) {
+    if (kept.length === NOTES_OFFERED) break;
+    if (isOutdated(note.text, note.index)) continue;
+    const terms = termsOf(note.text);
+    if (!kept.some((other) => coverage(terms, other.text) > 0.55 || coverage(other.terms, note.text) > 0.55))
+      kept.push({ ...note, terms });
+  }
+  const entries = kept
+    .sort((a, b) => a.index - b.index)
+    .map(({ text, index, importance }): Entry => {
+      story.told.add(text);
+      const who = story.timeline.messages[index - 1]?.role === "user" ? "User: " : "";
+      return [[`- ${who}${story.quote(text, 340)}${cite(index)}`, importance]];
+    });
+  return {
+    section: "Important Evidence",
+    label: "Decisions and causes, as the agent saw them at the time, oldest first:",
+    entries,
+  };
+}
+
+/** What the last reports admit to. An older caveat may have been dealt with since, so it is left out. */
+export function caveatsBlock(story: Story): Block {
+  const { turns, timeline, told, quote, current } = story;
+  const recent = turns.filter(isSubstantial).slice(-2);
+  const entries = recent.flatMap((turn) => {
+    const report = mainReport(turn);
+    if (!report || (turn !== current && (current?.calls ?? 0) > 3)) return [];
+    const caveats = statementsOf(timeline.text(report)).filter(
+      (each) =>
+        !isOpenItem(each) &&
+        !/[:?]$/.test(each.text) &&
+        (CAVEAT.test(each.text) || /caveat|limitation|known issue|risk/i.test(each.under)),
+    );
+    return caveats.slice(0, 5).map(({ text }, at): Entry => {
+      told.add(text);
+      return [[`- The agent noted: ${quote(text, 300)}${cite(report.index)}`, (turn === current ? 88 : 68) - 4 * at]];
+    });
+  });
+  return { section: "Risks and Caveats", entries };
+}
+
+/** A summary stands in for history that the session does not hold, or that it has not gone far beyond. */
+export function summaryBlock({ timeline, quote, relevance }: Story): Block {
+  const summary = timeline.messages.findLast(({ kind }) => kind === "compaction-summary");
+  if (!summary) return { section: "Completed Work", entries: [] };
+  const { done, all, goal, decisions, next } = summaryParts(timeline.text(summary));
+  const hasParts = goal.length + decisions.length + next.length > 0;
+  const digest = digester(hasParts ? done : all, relevance);
+  const isAllThereIs = summary.index <= 3 || summary.index > timeline.messages.length - 10;
+  const line = (limit: number): string =>
+    `- Its summary of the work up to${cite(summary.index)}: ${quote(digest(limit), limit + 40)}`;
+  const forms: Entry = [
+    [line(450), isAllThereIs ? 86 : 36],
+    [line(1500), isAllThereIs ? 60 : 8],
+  ];
+  return { section: "Completed Work", label: "From the agent's last compaction:", entries: digest(450) ? [forms] : [] };
+}
+
+function spokenNotes({ turns, timeline, told, relevance }: Story): Note[] {
+  const said = turns.slice(-MESSAGES_SEARCHED).flatMap((turn) => turn.said.map((message) => ({ message, turn })));
+  const notes: Note[] = [];
+  const foundIn = new Map<unknown, number>();
+  // Newest first: within a turn, a later explanation usually corrects an earlier guess.
+  for (const { message, turn } of said.slice(-MESSAGES_SEARCHED).reverse()) {
+    const whole = message.length > 60 ? timeline.text(message) : "";
+    if (!CAUSE.test(whole) && !CHOICE.test(whole)) continue;
+    const statements = statementsOf(whole);
+    const at = bestReason(statements, told);
+    const statement = statements[at];
+    if (!statement) continue;
+    const next = statements[at + 1];
+    const needsNext =
+      next && (statement.text.length < 60 || ACTS.test(next.text)) && !HEDGE.test(next.text) && !told.has(next.text);
+    const text = (needsNext ? `${statement.text} ${next.text}` : statement.text).replace(/:$/, ".");
+    const rank = foundIn.get(turn) ?? 0;
+    foundIn.set(turn, rank + 1);
+    const isProposal = turn.changes === 0 && message === turn.reports.at(-1);
+    const importance =
+      (CAUSE.test(text) ? 54 : 48) +
+      (16 * message.index) / timeline.messages.length +
+      (text.includes("`") ? 4 : 0) +
+      (turn.reports.includes(message) && !isProposal ? 8 : 0) -
+      (PASSING.test(text) ? 14 : 0) -
+      Math.min(12, 2 * rank) +
+      25 * relevance(text);
+    if (text.length > 50) notes.push({ text, index: message.index, importance });
+  }
+  return notes;
+}
+
+function bestReason(statements: readonly Statement[], told: ReadonlySet<string>): number {
+  const isUsable = ({ text, under }: Statement): boolean =>
+    !HEDGE.test(text) &&
+    !told.has(text) &&
+    !/\boption\b|alternative|\bpros\b/i.test(under) &&
+    !(text.endsWith(":") && text.length < 60);
+  const cause = statements.findLastIndex((each) => isUsable(each) && CAUSE.test(each.text));
+  return cause !== -1 ? cause : statements.findIndex((each) => isUsable(each) && CHOICE.test(each.text));
+}
+
+function usersReasons({ turns, current, told, timeline, facts }: Story): Note[] {
+  return turns.slice(-60).flatMap(({ text, index }) => {
+    if (index === current?.index || index === facts.goal?.evidence || told.has(cite(index))) return [];
+    if (!CAUSE.test(text) && !/\bbecause\b/i.test(text)) return [];
+    const sentences = text.split("\n").flatMap(sentencesOf);
+    const reason = sentences.find(
+      (each) => (CAUSE.test(each) || /\bbecause\b/i.test(each)) && !each.endsWith("?") && !told.has(each),
+    );
+    return reason ? [{ text: reason, index, importance: 62 + (16 * index) / timeline.messages.length }] : [];
+  });
+}
+
+function summaryNotes({ timeline, relevance }: Story): Note[] {
+  const summaries = timeline.messages
+    .filter(({ kind }) => kind === "compaction-summary" || kind === "branch-summary")
+    .slice(-2);
+  return summaries.flatMap((summary, at) => {
+    const { decisions, preferences } = summaryParts(timeline.text(summary));
+    const base = at === summaries.length - 1 ? 68 : 58;
+    const label = (prefix: string) => (item: string) => prefix + item;
+    const items = [...wholeItems(preferences).map(label("User preference: ")), ...wholeItems(decisions)];
+    return items.slice(0, 12).map((text, position) => ({
+      text,
+      index: summary.index,
+      importance: base - position - (PASSING.test(text) ? 14 : 0) + 25 * relevance(text),
+    }));
+  });
+}
+
+/** Each list item with its further sentences and nested items. */
+function wholeItems(statements: readonly Statement[]): string[] {
+  const top = Math.min(...statements.map(({ depth }) => depth || 2));
+  const items: string[] = [];
+  for (const { text, opens, depth } of statements) {
+    if ((opens && depth <= top) || items.length === 0) items.push(text);
+    else items.push(`${items.pop()} ${text}`);
+  }
+  return items.filter((item) => item.length > 12 && !/^\W*none\b|:$/i.test(item));
+}

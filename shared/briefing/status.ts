@@ -1,0 +1,141 @@
+import { isOpenItem } from "../facts/conversation/open-work.ts";
+import { isSubstantial, mainReport, type Turn } from "../facts/conversation/turns.ts";
+import type { CutOffFact } from "../schema/facts.ts";
+import type { TimelineMessage } from "../schema/timeline.ts";
+import { inline, literal } from "../text/inline.ts";
+import { count } from "../text/plural.ts";
+import { statementsOf } from "../text/prose.ts";
+import { digester } from "./digest.ts";
+import { gitEntries } from "./git.ts";
+import type { Block, Entry } from "./layout.ts";
+import { cite, type Story } from "./story.ts";
+
+const CUT_OFF: Record<CutOffFact["reason"], string> = {
+  aborted: "The last turn was interrupted before it finished",
+  error: "The last turn was cut off by an error",
+  length: "The last reply was cut off at the model's length limit",
+  unanswered: "The user's last message has no reply",
+  "mid-work": "The session stops in the middle of the work, with no closing report",
+};
+const OUTCOMES = {
+  ok: "",
+  error: " (failed)",
+  interrupted: " (interrupted)",
+  "not-run": " (not run)",
+  running: " (end not recorded)",
+};
+
+export function statusBlock(story: Story): Block {
+  const { current, unfinished, facts, turns } = story;
+  const entries: Entry[] = [...cutOffEntries(story)];
+  if (current?.pastedError) {
+    entries.push([[`- The user pasted output with ${literal(current.pastedError, 200)}${cite(current.index)}.`, 85]]);
+  }
+  if (current) entries.push(...(unfinished ? lastMoves(current, story) : reportEntries(current, story)));
+  const later = current ? turns.slice(turns.indexOf(current) + 1) : [];
+  if (later.length > 0) {
+    const words = later.slice(-3).map(({ text, index }) => (text ? `${story.quote(text, 70)}${cite(index)}` : ""));
+    if (words.some(Boolean))
+      entries.push([[`- After that came only side remarks: ${words.filter(Boolean).join(", ")}.`, 66]]);
+  }
+  if (!current || (current.said.length === 0 && current.calls === 0 && !facts.cut_off)) {
+    entries.push([["- The agent has said and done nothing in this session.", 95]]);
+  }
+  return { section: "Current Status", entries: [...entries, ...gitEntries(story)] };
+}
+
+export function cutOffEntries({ facts: { cut_off: cutOff } }: Story): Entry[] {
+  if (!cutOff) return [];
+  const detail = cutOff.detail ? `: ${literal(cutOff.detail, 200)}` : "";
+  return [[[`- ${CUT_OFF[cutOff.reason]}${detail}${cite(cutOff)}.`, 98]]];
+}
+
+export function taskBlock({ task }: Story): Block {
+  if (!task) return { section: "Current Status", entries: [] };
+  const list = (label: string, items: readonly string[], importance: number): Entry[] =>
+    items.slice(0, 8).map((item, at) => [[`- ${label}: ${inline(item, 220)}`, importance - 7 * at]]);
+  return {
+    section: "Current Status",
+    label: `Task ${literal(task.ref, 80)} (${inline(task.status, 30)}), from the task store:`,
+    entries: [
+      ...list("Objective", [task.objective], 91),
+      ...list("Blocker", task.blockers, 90),
+      ...list("Pending action", task.actions, 86),
+      ...list("Open finding", task.findings, 82),
+      ...list("Decision", task.decisions, 74),
+    ],
+    more: (leftOut) => `${leftOut} more in the task store.`,
+  };
+}
+
+function reportEntries(turn: Turn, story: Story): Entry[] {
+  const report = mainReport(turn);
+  if (!report) return [];
+  const statements = statementsOf(story.timeline.text(report));
+  const digest = digester(
+    statements.filter((statement) => !isOpenItem(statement) && !story.told.has(statement.text)),
+    story.relevance,
+  );
+  for (const { text } of statements) story.told.add(text);
+  const label = turn.calls > 0 ? "The agent's closing report (its own claims)" : "The agent's reply";
+  const line = (limit: number): string =>
+    `- ${label}: ${story.quote(digest(limit) || story.timeline.text(report), limit + 40)}${cite(report.index)}`;
+  return [
+    [
+      [line(500), 97],
+      [line(1000), 78],
+      [line(1700), 52],
+      [line(2800), 20],
+    ],
+  ];
+}
+
+/** With no report, the last things said and done show where the work stopped. */
+function lastMoves(turn: Turn, story: Story): Entry[] {
+  const { timeline, quote, told, turns } = story;
+  const worked =
+    turn.said.length + turn.calls > 0 ? turn : turns.findLast((each) => each !== turn && isSubstantial(each));
+  if (!worked) return [];
+  if (worked !== turn && worked.closed) {
+    return reportEntries(worked, story).map((forms) =>
+      forms.map(([text, rank]) => [text.replace("- The", "- Before it, the"), rank]),
+    );
+  }
+  const words = worked.said.slice(-3).map((message, at, all): Entry => {
+    const statements = statementsOf(timeline.text(message));
+    for (const { text } of statements) told.add(text);
+    const text = statements.map((statement) => statement.text).join(" ");
+    const isLast = at === all.length - 1;
+    const line = (limit: number): string =>
+      `- The agent ${isLast ? "last " : ""}said: ${quote(text, limit)}${cite(message.index)}`;
+    return isLast
+      ? [
+          [line(400), 96],
+          [line(900), 70],
+        ]
+      : [[line(300), 72 + at]];
+  });
+  const calls = timeline.messages
+    .slice(Math.max(worked.index, worked.end - 30), worked.end)
+    .filter(({ kind }) => kind === "tool-call");
+  const shown = calls.slice(-3).map((call) => callText(call, story));
+  return shown.length === 0
+    ? words
+    : [...words, [[`- Its last ${shown.length > 1 ? count(shown.length, "call") : "call"}: ${shown.join("; ")}.`, 88]]];
+}
+
+function callText({ tool, partner, index }: TimelineMessage, { timeline }: Story): string {
+  const action = tool?.action;
+  const target =
+    action?.type === "shell"
+      ? action.command
+      : action?.type === "edit"
+        ? action.changes[0]?.path
+        : action && "path" in action
+          ? action.path
+          : "";
+  const short = target?.replaceAll(`${timeline.session.cwd}/`, "");
+  const status = partner?.tool?.outcome?.status;
+  const name = action?.type === "shell" ? "ran" : inline(tool?.name ?? "tool", 40);
+  return `${name}${short ? ` ${literal(short, 120)}` : ""}${status ? OUTCOMES[status] : " (no result)"}${cite(index)}`;
+}

@@ -1,0 +1,51 @@
+// What the sections share: the turns, the one that holds the current work, and one way to quote and cite.
+import { isUnfinished } from "../facts/conversation/open-work.ts";
+import { coverage, termsOf } from "../facts/conversation/terms.ts";
+import { currentTurn, type Turn, turnsOf } from "../facts/conversation/turns.ts";
+import type { RequestFact } from "../schema/facts.ts";
+import { inline } from "../text/inline.ts";
+import type { BriefingMaterial } from "./material.ts";
+
+export interface Story extends BriefingMaterial {
+  turns: readonly Turn[];
+  current: Turn | undefined;
+  /** The current turn was cut off. */
+  unfinished: boolean;
+  /** Statements that have a place already, so that none is told twice. */
+  told: Set<string>;
+  /** From 0 to 1: how much of the goal given at export a text speaks of. */
+  relevance(text: string): number;
+  /** Someone's words, with paths made relative to the session's folder. */
+  quote(text: string, limit: number): string;
+  requestAt(index: number): RequestFact | undefined;
+}
+
+export function storyOf(material: BriefingMaterial): Story {
+  const { timeline, facts } = material;
+  const turns = turnsOf(timeline);
+  const current = currentTurn(turns);
+  const focus = facts.goal?.evidence === null ? termsOf(facts.goal.text).slice(0, 30) : [];
+  const { cwd } = timeline.session;
+  const folder = cwd && cwd.length > 3 ? `${cwd.replace(/\/$/, "")}/` : null;
+  return {
+    ...material,
+    turns,
+    current,
+    unfinished: current !== undefined && isUnfinished(current, turns, facts.cut_off),
+    told: new Set(),
+    relevance: (text) => Math.min(1, coverage(focus, text) * Math.max(1, focus.length / 3)),
+    quote: (text, limit) => quoted(folder ? text.replaceAll(folder, "") : text, limit),
+    requestAt: (index) => facts.requests.find(({ evidence, packet }) => evidence === index && !packet),
+  };
+}
+
+/** A citation inside the text is another packet's, or a forgery, so it loses its brackets. */
+export function quoted(text: string, limit: number): string {
+  return `“${inline(text.replace(/\[(\w{0,32}#\d+)\]/g, "($1)"), limit)}”`;
+}
+
+/** ` [#412]`, or ` [k3f9a2#412]` for an inherited fact. Nothing where no message shows it. */
+export function cite(fact: { evidence: number | null; packet?: string } | number): string {
+  const { evidence, packet = "" } = typeof fact === "number" ? { evidence: fact } : fact;
+  return evidence ? ` [${packet.replace(/\W/g, "").slice(0, 32)}#${evidence}]` : "";
+}

@@ -1,0 +1,102 @@
+// What the evidence shows of checks and failures. No word of the agent's is taken for a result here.
+import type { CheckFact, ErrorFact } from "../schema/work-facts.ts";
+import { literal } from "../text/inline.ts";
+import { count } from "../text/plural.ts";
+import type { Block, Entry } from "./layout.ts";
+import { cite, type Story } from "./story.ts";
+
+const CHECKS_OFFERED = 16;
+const KINDS = { test: "tests", lint: "lint", types: "type check", build: "build" };
+const REASONS = {
+  hidden: "its exit code was hidden, and its output does not tell",
+  interrupted: "it was interrupted",
+  background: "it ran in the background",
+  "no-tests": "it ran no tests",
+};
+
+export function validationBlock(story: Story): Block {
+  const { checks, files } = story.facts;
+  const offered = checks.slice(-CHECKS_OFFERED);
+  const entries = offered.map((check, at): Entry => {
+    const newer = offered.slice(at + 1).filter(({ kind }) => kind === check.kind).length;
+    const importance =
+      newer === 0
+        ? 95
+        : check.outcome === "failed"
+          ? 80 - 3 * newer
+          : 66 - 12 * newer - Math.min(12, 2 * check.files_changed_since);
+    return [[checkLine(check, story), importance]];
+  });
+  const ranTests = checks.some(({ kind, reason, packet }) => kind === "test" && reason !== "no-tests" && !packet);
+  if (!ranTests) {
+    const edited = files.some(({ evidence, packet }) => evidence && !packet);
+    const text =
+      checks.length === 0
+        ? `- No tests ran in this session, and no lint, type check or build was seen${edited ? ", so no check covers its changes" : ""}.`
+        : "- No tests ran in this session, so these checks do not show how the code behaves when run.";
+    entries.push([[text, 96]]);
+  }
+  return {
+    section: "Validation",
+    label: checks.length > 0 ? "The latest run of each check, from its own output, oldest first:" : undefined,
+    entries,
+    more: (leftOut) => `${count(leftOut + checks.length - offered.length, "earlier check")} in \`facts.checks\`.`,
+  };
+}
+
+export function failuresBlock(story: Story): Block {
+  const { errors, checks, files, git } = story.facts;
+  const entries = errors.slice(-6).map((error, at, all): Entry => {
+    const isCurrent = error.evidence > (story.current?.index ?? 0) && !error.files_changed_since;
+    const importance = (isCurrent ? 90 : error.check ? 74 : 50) - 6 * (all.length - 1 - at);
+    return [
+      [errorLine(error, story, 2), importance],
+      [errorLine(error, story, 5), importance - 30],
+    ];
+  });
+  const latest = checks.filter((check) => check === checks.findLast(({ kind }) => kind === check.kind));
+  const stale = latest.filter(({ outcome, files_changed_since: since }) => outcome === "passed" && since > 0);
+  if (stale.length > 0) {
+    const kinds = stale.map((check) => `${KINDS[check.kind]}${cite(check)}`).join(", ");
+    entries.push([[`- Files changed after the last passing run of: ${kinds}. Those passes may no longer hold.`, 80]]);
+  }
+  const foreign = files.filter(({ evidence, rewound }) => evidence === null && !rewound);
+  if (git && foreign.length > 0) {
+    const names = foreign
+      .slice(0, 5)
+      .map(({ path, status }) => `${literal(path, 100)}${status === "deleted" ? " (deleted)" : ""}`);
+    const rest = foreign.length > names.length ? ` and ${foreign.length - names.length} more` : "";
+    entries.push([[`- Git shows changes that no call of the session explains: ${names.join(", ")}${rest}.`, 71]]);
+  }
+  return { section: "Risks and Caveats", entries };
+}
+
+export function commandText(command: string, { timeline }: Story): string {
+  return literal(
+    command.replaceAll(`${timeline.session.cwd}/`, "").replace(/ 2>&1(?: \| (?:tail|head)\b[^|]*)?$/, ""),
+    140,
+  );
+}
+
+function checkLine(check: CheckFact, story: Story): string {
+  const { command, cwd, kind, outcome, reason, summary, inside, files_changed_since: since, packet } = check;
+  const where = `${cwd ? ` in ${literal(cwd, 80)}` : ""} (${KINDS[kind]}${inside ? `, run by a ${inside}` : ""}${packet ? ", in an earlier session" : ""})`;
+  const result =
+    outcome === "unknown"
+      ? `result unknown${reason ? `, as ${REASONS[reason]}` : ""}`
+      : outcome === "failed"
+        ? "FAILED"
+        : "passed";
+  const freshness = since > 0 ? `${count(since, "file")} changed since` : "no file changed since";
+  return `- ${commandText(command, story)}${where}: ${result}${summary ? `, ${literal(summary, 100)}` : ""}${cite(check)}; ${freshness}.`;
+}
+
+function errorLine(error: ErrorFact, story: Story, lines: number): string {
+  const output = error.lines
+    .slice(0, lines)
+    .map((line) => literal(line.replaceAll(`${story.timeline.session.cwd}/`, ""), 160));
+  const since = error.files_changed_since
+    ? `; ${count(error.files_changed_since, "file")} changed since, which may have fixed it`
+    : "";
+  return `- ${commandText(error.command, story)} failed and was not seen to succeed later${cite(error)}${since}${output.length > 0 ? `: ${output.join(" ")}` : "."}`;
+}

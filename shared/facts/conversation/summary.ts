@@ -1,0 +1,32 @@
+// The parts of a compaction summary, or of an earlier briefing, by the headings that agents give them.
+import { type Statement, statementsOf } from "../../text/prose.ts";
+
+export type SummaryPart = "goal" | "preferences" | "decisions" | "done" | "next";
+
+const HEADINGS: [SummaryPart, RegExp][] = [
+  ["next", /next step|pending|remaining|to.?do|still need|in progress|blocked|open (?:item|question|work)/i],
+  ["preferences", /preference|constraint/i],
+  ["decisions", /decision|problem solving|errors and fixes|discover|learn|key.knowledge|critical context/i],
+  ["goal", /\bgoals?\b|overall_goal|objective|primary request|intent\b/i],
+  ["done", /completed|\bdone\b|accomplished|progress/i],
+];
+
+export function summaryParts(summary: string): Record<SummaryPart | "all", Statement[]> {
+  // Some agents mark the parts with tags.
+  const all = statementsOf(
+    summary.replace(/^[ \t]{0,8}<(\/?)([a-z_]{3,30})>/gm, (_, closes, tag) => (closes ? "" : `## ${tag}\n`)),
+  );
+  const parts: Record<SummaryPart | "all", Statement[]> = {
+    all,
+    goal: [],
+    preferences: [],
+    decisions: [],
+    done: [],
+    next: [],
+  };
+  for (const statement of all) {
+    const part = HEADINGS.find(([, heading]) => heading.test(statement.under))?.[0];
+    if (part) parts[part].push(statement);
+  }
+  return parts;
+}

@@ -1,0 +1,133 @@
+// The conversation as turns: a prompt, and all that the agent did and said before the next one.
+import type { Timeline, TimelineMessage } from "../../schema/timeline.ts";
+import { asksForHandoff, type Intent, intentOf } from "./intent.ts";
+import { type OwnWords, ownWords } from "./own-words.ts";
+
+export interface Turn extends OwnWords {
+  /** The prompt's index, or 0 for what came before any prompt. */
+  index: number;
+  /** The index of its last message. */
+  end: number;
+  intent: Intent;
+  calls: number;
+  /** Edits and writes that succeeded. */
+  changes: number;
+  /** All that the agent said. */
+  said: TimelineMessage[];
+  /** What it said without calling a tool next. */
+  reports: TimelineMessage[];
+  /** The agent had the last word, so the turn came to an end of its own. */
+  closed: boolean;
+  /** The user spoke again after it. */
+  followed: boolean;
+}
+
+const BRIEF_REPLY = 600;
+const OFFER = /[?？]|\b(?:let me know|if you(?:'d)? (?:want|like)|I (?:can|could|propose|suggest|recommend))\b/i;
+const known = new WeakMap<Timeline, Turn[]>();
+
+/** A bare "continue" starts no turn: the work after it belongs to the request before it. */
+export function turnsOf(timeline: Timeline): readonly Turn[] {
+  const turns = known.get(timeline) ?? splitTurns(timeline);
+  known.set(timeline, turns);
+  return turns;
+}
+
+/** It asked for work, or got some. Small talk and a question with a brief answer do not replace the request before. */
+export function isSubstantial(turn: Turn): boolean {
+  if (turn.index === 0 || turn.text === "") return false;
+  if (turn.changes > 0) return true;
+  if (turn.intent === "chatter") return false;
+  if (turn.calls > 2) return true;
+  if (!turn.closed) return !turn.followed || turn.calls > 0 || (turn.intent === "request" && turn.text.length > 12);
+  if (turn.said.some(({ length }) => length > BRIEF_REPLY)) return true;
+  if (turn.intent === "assent") return turn.calls > 0;
+  return turn.intent === "request" && (turn.calls > 0 ? turn.text.length > 3 : turn.text.length > 60);
+}
+
+/** The turn that holds the work as it stands. */
+export function currentTurn(turns: readonly Turn[]): Turn | undefined {
+  return (
+    turns.findLast(isSubstantial) ??
+    turns.findLast((turn) => turn.calls > 0) ??
+    turns.findLast((turn) => turn.intent !== "chatter") ??
+    turns.at(-1)
+  );
+}
+
+/** A turn's closing report. A short afterword, such as a reply to a notification, does not displace it. */
+export function mainReport({ reports, closed }: Turn): TimelineMessage | undefined {
+  const [before, last] = [reports.at(-2), reports.at(-1)];
+  if (!closed || !last) return undefined;
+  return before && last.index - before.index <= 4 && before.length > 2 * last.length ? before : last;
+}
+
+/** The message in which the agent left something for the user to approve. */
+export function proposalOf(turn: Turn | undefined, timeline: Timeline): TimelineMessage | undefined {
+  const last = turn?.closed ? turn.reports.at(-1) : undefined;
+  if (!turn || !last) return undefined;
+  const onlyPlanned = turn.changes === 0 && turn.intent !== "chatter" && last.length > 80;
+  return onlyPlanned || OFFER.test(timeline.text(last).slice(-400)) ? last : undefined;
+}
+
+function splitTurns(timeline: Timeline): Turn[] {
+  const { messages } = timeline;
+  let turn = newTurn(0, { text: "" }, "chatter");
+  const turns = [turn];
+  for (const message of messages) {
+    const { role, kind, index, tool } = message;
+    if (role === "user" && kind === "message") {
+      const words = ownWords(timeline.text(message));
+      const intent = intentOf(words.text);
+      const resumes = intent === "assent" && !proposalOf(turn, timeline);
+      if (!resumes || (turn.closed && !worksNext(messages, index))) {
+        turn = newTurn(index, words, resumes ? "chatter" : intent);
+        turns.push(turn);
+      } else {
+        while (turn.intent === "chatter" && turn.calls === 0 && turns.length > 1) {
+          turns.pop();
+          turn = turns.at(-1) ?? turn;
+        }
+      }
+    } else if (kind === "tool-call") {
+      turn.calls++;
+      turn.closed = false;
+    } else if (kind === "tool-result") {
+      const calls = tool ? [tool, ...(tool.delegated ?? [])] : [];
+      for (const { action, outcome } of calls) {
+        if (outcome?.status === "ok" && (action?.type === "edit" || action?.type === "write")) turn.changes++;
+      }
+    } else if (role === "assistant") {
+      turn.said.push(message);
+      turn.closed = messages[index]?.kind !== "tool-call";
+      if (turn.closed) turn.reports.push(message);
+    }
+    turn.end = index;
+  }
+  const kept = turns.filter((each) => (each.index > 0 || each.calls + each.said.length > 0) && !isExport(each));
+  for (const each of kept.slice(0, -1)) each.followed = true;
+  return kept;
+}
+
+function newTurn(index: number, words: OwnWords, intent: Intent): Turn {
+  return {
+    ...words,
+    index,
+    end: index,
+    intent,
+    calls: 0,
+    changes: 0,
+    said: [],
+    reports: [],
+    closed: false,
+    followed: false,
+  };
+}
+
+function worksNext(messages: readonly TimelineMessage[], index: number): boolean {
+  return messages.slice(index, index + 2).some(({ kind }) => kind === "tool-call");
+}
+
+function isExport(turn: Turn): boolean {
+  return turn.changes === 0 && asksForHandoff(turn.text);
+}

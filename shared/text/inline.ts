@@ -1,0 +1,35 @@
+// Other people's text inside a line of our Markdown: it keeps its code spans, and can start no tag, link or new line.
+import { oneLine } from "./clip.ts";
+import { code } from "./markdown.ts";
+import { inert } from "./terminal.ts";
+
+const SPAN_OR_TICKS = /(?<!`)`[^`]+`(?!`)|`+/g;
+/** After a backslash or inside a bare URL, a backtick opens no code span. */
+const SWALLOWS_TICK = /\\$|(?::\/\/|www\.)\S*$/i;
+
+/** At most `limit` characters of the text, before escapes. */
+export function inline(text: string, limit = text.length): string {
+  const line = singleLine(text, limit);
+  let safe = "";
+  let from = 0;
+  for (const { 0: match, index } of line.matchAll(SPAN_OR_TICKS)) {
+    safe += escaped(line.slice(from, index));
+    const isSpan = /[^`]/.test(match) && !SWALLOWS_TICK.test(safe.slice(safe.lastIndexOf(" ") + 1));
+    safe += isSpan ? match : escaped(match.replaceAll("`", "'"));
+    from = index + match.length;
+  }
+  return safe + escaped(line.slice(from));
+}
+
+/** A command, path or line of output as a code span. Put a space before it. */
+export function literal(text: string, limit = text.length): string {
+  return code(singleLine(text, limit) || " ");
+}
+
+function singleLine(text: string, limit: number): string {
+  return oneLine(inert(text), Math.max(limit, 1));
+}
+
+function escaped(text: string): string {
+  return text.replace(/<(?![\s=\d-])/g, "&lt;").replace(/\](?=[(:])/g, "] ");
+}
