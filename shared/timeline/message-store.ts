@@ -63,7 +63,8 @@ export function openMessageStore(options: StoreOptions): MessageStore {
     },
     settle() {
       if (batch.length > 0) runHere(takeJob());
-      for (const job of thread?.stop() ?? []) runHere(job);
+      for (const job of thread?.reclaim() ?? []) runHere(job);
+      thread?.stop();
       thread = null;
     },
     text(message) {
@@ -80,11 +81,8 @@ export function openMessageStore(options: StoreOptions): MessageStore {
       return { index, bodyJson: part(0, json), preview: [part(json, start), part(json + start, afterCut)] };
     },
     close() {
-      try {
-        thread?.stop();
-      } finally {
-        spool.close();
-      }
+      thread?.stop();
+      spool.close();
     },
   };
 }

@@ -20,14 +20,20 @@ export interface Job {
 export interface SecondThread {
   /** Says whether it took the job. */
   offer(job: Job): boolean;
-  /** Ends the thread, and gives back the jobs that it did not finish. */
-  stop(): Job[];
+  /** Gives back the jobs that it has not finished. */
+  reclaim(): Job[];
+  stop(): void;
 }
 
 export function startSecondThread({ file, settings }: ThreadScript): SecondThread | null {
   if (availableParallelism() < 2) return null;
   const { port1: port, port2 } = new MessageChannel();
-  const worker = new Worker(file, { workerData: { port: port2, settings }, transferList: [port2], execArgv: [] });
+  const worker = new Worker(file, {
+    workerData: { port: port2, settings },
+    transferList: [port2],
+    execArgv: [],
+    resourceLimits: { maxYoungGenerationSizeMb: 8 },
+  });
   worker.on("error", () => {}).unref();
   const waiting: Job[] = [];
   const collect = (): void => {
@@ -42,14 +48,13 @@ export function startSecondThread({ file, settings }: ThreadScript): SecondThrea
       waiting.push(job);
       return true;
     },
-    stop() {
-      void worker.terminate();
-      try {
-        collect();
-      } finally {
-        port.close();
-      }
+    reclaim() {
+      collect();
       return waiting.splice(0);
+    },
+    stop() {
+      port.close();
+      void worker.terminate();
     },
   };
 }
