@@ -17,6 +17,8 @@ try {
   process.env.HOME = scratchFolder();
   for (const name of Object.keys(process.env))
     if (/^(XDG_|CLAUDE|CODEX_|GEMINI_|PI_)/.test(name)) delete process.env[name];
+  // Loading extra certificates can triple Node's own start, which would flatter every ratio to it.
+  delete process.env.NODE_EXTRA_CA_CERTS;
   console.log(`Node ${process.version} on ${process.platform}, ${cpus().length} × ${cpus()[0]?.model}`);
   for (const name of positionals.length > 0 ? positionals : suites) {
     if (!suites.includes(name)) throw new Error(`There is no suite "${name}". Use one of: ${suites.join(", ")}.`);

@@ -2,6 +2,7 @@ import { codeOf, HandoffError } from "../system/errors.ts";
 
 const FULL = "the disk is full. Free some space";
 const DENIED = "it cannot be written to. Change its permissions, or choose another workspace with --cwd";
+const IN_THE_WAY = "a part of that path is a file. Choose another folder with --out";
 const CAUSES = new Map([
   ["ENOSPC", FULL],
   ["EDQUOT", FULL],
@@ -9,7 +10,8 @@ const CAUSES = new Map([
   ["EACCES", DENIED],
   ["EPERM", DENIED],
   ["EROFS", DENIED],
-  ["ENOTDIR", "a part of that path is a file. Choose another folder with --out"],
+  ["ENOTDIR", IN_THE_WAY],
+  ["EEXIST", IN_THE_WAY],
 ]);
 
 /** Turns a failure of the disk into a cause and a next step. Other errors pass through. */
