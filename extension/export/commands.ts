@@ -3,6 +3,8 @@ import type { BriefingEditor } from "../../shared/export/edit-briefing.ts";
 import { exportSession } from "../../shared/export/export-session.ts";
 import type { ExportResult } from "../../shared/export/options.ts";
 import { exportReport } from "../../shared/export/report.ts";
+import { SEED_MESSAGE_TYPE } from "../../shared/schema/marker.ts";
+import { findWorkspace } from "../../shared/system/workspace.ts";
 import { tell } from "../host.ts";
 import { idleOrLimited, liveSession } from "./live-session.ts";
 import { loaderFor } from "./loader.ts";
@@ -15,7 +17,27 @@ export async function exportCommand(goal: string, running: Running<ExtensionComm
 }
 
 export async function nextCommand(goal: string, running: Running<ExtensionCommandContext>): Promise<void> {
-  await exportLive(goal, running);
+  const { ctx } = running;
+  let cancelled = false;
+  const edit: BriefingEditor = async (briefing, problem) => {
+    const edited = await ctx.ui.editor(problem ?? "Edit the briefing for the next session", briefing);
+    cancelled = edited === undefined;
+    return edited;
+  };
+  const result = await exportLive(goal, running, ctx.hasUI ? edit : undefined);
+  const report = reportWithPaths(result);
+  if (cancelled) return tell(ctx, `No new session was opened.\n${report}`);
+
+  const { resumePacket } = await import("../../shared/packet/resume.ts");
+  const { text: seed } = await resumePacket(findWorkspace(ctx.cwd), result.folder, { via: "tool" });
+  const draft = unquoted(goal).trim() || "Carry on from the briefing.";
+  const opened = await ctx.newSession({
+    parentSession: ctx.sessionManager.getSessionFile(),
+    setup: async (session) => void session.appendCustomMessageEntry(SEED_MESSAGE_TYPE, seed, true),
+    // From here on, the old session's `ctx` throws.
+    withSession: async (next) => (next.hasUI ? next.ui.setEditorText(draft) : tell(next, report)),
+  });
+  if (opened.cancelled) tell(ctx, `Another extension kept this session open.\n${report}`, "warning");
 }
 
 async function exportLive(

@@ -15,7 +15,7 @@ export async function editedBriefing(
     const content = redact(text?.trim().toWellFormed() ?? "").text;
     if (content === "" || content === briefing.content.trim()) return null;
     if (content.length <= BRIEFING_LIMIT) return { ...briefing, content, edited: true };
-    const again = await edit(content, `It is ${content.length - BRIEFING_LIMIT} characters too long.`);
+    const again = await edit(content, `Shorten the briefing by ${content.length - BRIEFING_LIMIT} characters`);
     text = again === content ? undefined : again;
   }
 }

@@ -102,7 +102,8 @@ async function readTimeline(options: ExportOptions, { sink, finish }: TimelineBu
       options.sessionFile ?? null,
     );
   }
-  if (timeline.messages.length === 0) {
+  // A fresh session that holds only its seed is not worth saving unasked.
+  if (!timeline.messages.some(({ kind }) => !options.automatic || kind !== "custom-message")) {
     throw new HandoffError("The session has no messages yet, so there is nothing to hand off.", "empty_session");
   }
   if (options.strict && timeline.stats.unknown_entries_seen > 0) {

@@ -1,0 +1,34 @@
+import { expect, test } from "vitest";
+import { packetsOf } from "../support/packets.ts";
+import { exported, piRecords, user } from "../support/pi-session.ts";
+import { repository } from "../support/scratch.ts";
+
+const session = (id, ...prompts) => piRecords(prompts.map(user), { id });
+const idsIn = (workspace) => packetsOf(workspace).map(({ source }) => source.packet_id);
+
+test("an automatic export replaces only its own session's automatic packet", async () => {
+  const workspace = repository();
+  const automatic = { workspace, automatic: true };
+  const asked = await exported(session("a", "1"), { workspace });
+  const other = await exported(session("b", "1"), automatic);
+  await exported(session("a", "1", "2"), automatic);
+  const latest = await exported(session("a", "1", "2", "3"), automatic);
+  expect(idsIn(workspace)).toEqual([asked.packetId, other.packetId, latest.packetId]);
+});
+
+test("nothing is written when nothing is new, but another branch of the same length is new", async () => {
+  const workspace = repository();
+  const asked = await exported(session("a", "1", "2"), { workspace });
+  expect((await exported(session("a", "1", "2"), { workspace, automatic: true })).packetId).toBe(asked.packetId);
+  expect((await exported(session("a", "1", "other"), { workspace, automatic: true })).packetId).not.toBe(
+    asked.packetId,
+  );
+});
+
+test("an automatic packet that a later one cites is kept", async () => {
+  const workspace = repository();
+  const cited = await exported(session("a", "1"), { workspace, automatic: true });
+  await exported(session("b", `handoff-packet: ${cited.packetId}`, "Go on"), { workspace });
+  await exported(session("a", "1", "2"), { workspace, automatic: true });
+  expect(idsIn(workspace)).toContain(cited.packetId);
+});
