@@ -1,1 +1,64 @@
-export {};
+// Each function takes the workspace last, as the library's others do. By default it is the git root of this folder.
+import { type CallOptions, libraryFunction } from "../operations/library.ts";
+import type { PacketMessage } from "../schema/packet.ts";
+import { findWorkspace, openWorkspace } from "../system/workspace.ts";
+import type { Drift } from "./drift/drift.ts";
+import { evidenceOperation, resumeOperation } from "./operations.ts";
+import type { AnyPacketHead } from "./reading/head.ts";
+import { readMessages } from "./reading/messages.ts";
+import type { Packed, PackOptions } from "./sharing/pack.ts";
+import type { Unpacked } from "./sharing/unpack.ts";
+import type { PacketEntry } from "./store/entry.ts";
+import * as store from "./store/list.ts";
+import { openPacket } from "./store/open.ts";
+import type { Pruned, PruneOptions } from "./store/prune.ts";
+
+export type { EvidenceQuery } from "./evidence/call.ts";
+export type { Evidence } from "./evidence/show.ts";
+export type { Resumed } from "./resume.ts";
+export type { AnyPacketHead, Drift, Packed, PacketEntry, PackOptions, Pruned, PruneOptions, Unpacked };
+
+/** An id or its start, a folder or a JSON file. By default, the newest packet exported in the worktree. */
+interface PacketChoice {
+  packet?: string;
+}
+
+export const resumePacket = libraryFunction(resumeOperation);
+export const showEvidence = libraryFunction(evidenceOperation);
+
+/** The packets of every worktree, newest first. */
+export async function listPackets(options?: CallOptions): Promise<PacketEntry[]> {
+  return store.listPackets(workspaceOf(options), { everyWorktree: true });
+}
+
+/** A packet's validated head, and its messages as a stream. */
+export async function readPacket(
+  { packet }: PacketChoice = {},
+  options?: CallOptions,
+): Promise<{ entry: PacketEntry; head: AnyPacketHead; messages(from?: number, to?: number): Iterable<PacketMessage> }> {
+  const opened = await openPacket(workspaceOf(options), packet);
+  return { entry: opened.entry, head: opened.head, messages: (from, to) => readMessages(opened, from, to) };
+}
+
+export async function verifyPacket({ packet }: PacketChoice = {}, options?: CallOptions): Promise<Drift> {
+  return (await (await import("./verify.ts")).openAndCompare(workspaceOf(options), packet)).drift;
+}
+
+export async function prunePackets(input: PruneOptions, options?: CallOptions): Promise<Pruned> {
+  return (await import("./store/prune.ts")).prunePackets(workspaceOf(options), input);
+}
+
+export async function packPacket(
+  { packet, ...input }: PacketChoice & PackOptions = {},
+  options?: CallOptions,
+): Promise<Packed> {
+  return (await import("./sharing/pack.ts")).packPacket(workspaceOf(options), packet, input);
+}
+
+export async function unpackPacket({ file }: { file: string }, options?: CallOptions): Promise<Unpacked> {
+  return (await import("./sharing/unpack.ts")).unpackPacket(workspaceOf(options), file);
+}
+
+function workspaceOf({ workspace }: CallOptions = {}): string {
+  return workspace === undefined ? findWorkspace() : openWorkspace(workspace);
+}

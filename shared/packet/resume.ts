@@ -78,8 +78,9 @@ function howToOpen({ head, entry }: OpenPacket, via: ResumeOptions["via"]): stri
   const total = head.stats.messages_written;
   if (total === 0) return "This packet came without its messages, so its citations cannot be opened.";
   const reference = packetReference(entry);
+  // The tool opens nothing outside the repository.
   const call =
-    via === "tool"
+    via === "tool" && entry.origin !== "outside"
       ? `call ${EVIDENCE_TOOL.name} with ${JSON.stringify({ packet: reference, messages: "N" })}, or with grep, file, role or errors`
       : `run ${code(cliCommand("show", reference, "N"))}. It also takes N-M, --grep TEXT, --file PATH, --role user and --errors`;
   const inherited = head.source.parent_packet_id ? " For [id#N], from an earlier packet, give id#N in place of N." : "";

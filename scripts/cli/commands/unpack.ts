@@ -1,5 +1,17 @@
 import type { Command } from "commander";
+import { unpackReport } from "../../../shared/packet/sharing/report.ts";
+import { unpackPacket } from "../../../shared/packet/sharing/unpack.ts";
+import { contextOf } from "../context.ts";
+import { print, printJson } from "../output.ts";
 
 export function define(command: Command): void {
-  command.action(() => command.error("This command is not built yet."));
+  command
+    .description("Store a packet that a teammate sent. Says how to apply its patch, and never applies it.")
+    .argument("<file>", "a file that `handoff pack` wrote, or a handoff.json")
+    .action(async (file: string) => {
+      const { workspace, json } = contextOf(command);
+      const unpacked = await unpackPacket(workspace, file);
+      if (json) printJson({ ok: true, ...unpacked });
+      else print(unpackReport(workspace, unpacked));
+    });
 }

@@ -6,6 +6,8 @@ import { git } from "../../system/git.ts";
 import { readTextFile } from "../../system/text-file.ts";
 
 export const ARRIVAL_FILE = "arrival.json";
+/** The uncommitted work that came with a packet. */
+export const PATCH_FILE = "changes.patch";
 
 /** Only `local` was exported in this repository. `tracked` came through git, and `outside` lies in no worktree. */
 export type Origin = "local" | "unpacked" | "received" | "tracked" | "outside";

@@ -1,0 +1,99 @@
+// Gathers what a pack will hold, and the account of it that the sender is given.
+import { HandoffError, INVALID_INPUT } from "../../system/errors.ts";
+import { loadRedactor } from "../../system/user-redactor.ts";
+import { formatRanges, parseSelection, type Range, rangesWithin } from "../evidence/selection.ts";
+import { type ReadPacket, readPacketHead } from "../reading/head.ts";
+import { readMessages } from "../reading/messages.ts";
+import { findById } from "../store/find.ts";
+import { openPacket } from "../store/open.ts";
+import { collectChanges } from "./changes.ts";
+import { type CleanPacket, cleanPacket, type LoosePacket } from "./clean.ts";
+import { type Changes, PACKETS_IN_A_PACK } from "./format.ts";
+import { briefingOnly, withoutMessages } from "./send-less.ts";
+
+export interface OutgoingOptions {
+  /** Adds a patch of uncommitted and untracked work. */
+  changes?: boolean | undefined;
+  /** Files to put in the patch although they seem to hold a secret. */
+  allowSecrets?: readonly string[] | undefined;
+  /** No messages and no ancestors. */
+  briefingOnly?: boolean | undefined;
+  /** Messages to leave out: `400-420`, or `id#400-420` for those of an ancestor. */
+  drop?: readonly string[] | undefined;
+}
+
+export interface PackContents {
+  packet_id: string;
+  /** Oldest first. */
+  packets: { packet_id: string; agent: string; messages: number; dropped: string | null; secrets_redacted: number }[];
+  /** The nearest ancestor that is not in the pack. */
+  missing_ancestor: string | null;
+  changes: Changes | null;
+}
+
+export interface Outgoing {
+  contents: PackContents;
+  packets: CleanPacket[];
+  patch: Buffer | null;
+}
+
+export async function gather(
+  workspace: string,
+  reference: string | undefined,
+  options: OutgoingOptions,
+): Promise<Outgoing> {
+  const newest = await openPacket(workspace, reference);
+  const chain = options.briefingOnly ? [newest] : await withAncestors(workspace, newest);
+  const drops = dropsByPacket(options.drop ?? [], chain, newest);
+  const redact = await loadRedactor();
+  const packets = chain.map((packet) => {
+    const whole: LoosePacket = { head: packet.head, messages: () => readMessages(packet) };
+    const ranges = drops.get(packet);
+    const less = ranges ? withoutMessages(whole, ranges) : whole;
+    const dropped = ranges ? formatRanges(ranges) : null;
+    return { ...cleanPacket(options.briefingOnly ? briefingOnly(less) : less, redact), dropped };
+  });
+  const work = options.changes ? await collectChanges(workspace, redact, options.allowSecrets ?? []) : null;
+  const contents: PackContents = {
+    packet_id: newest.head.source.packet_id,
+    packets: packets.map(({ draft: { source, stats }, dropped }) => ({
+      packet_id: source.packet_id,
+      agent: source.agent,
+      messages: stats.messages_written,
+      dropped,
+      secrets_redacted: stats.secrets_redacted,
+    })),
+    missing_ancestor: chain[0]?.head.source.parent_packet_id ?? null,
+    changes: work?.changes ?? null,
+  };
+  return { contents, packets, patch: work?.patch ?? null };
+}
+
+async function withAncestors(workspace: string, newest: ReadPacket): Promise<ReadPacket[]> {
+  const chain = [newest];
+  while (chain.length < PACKETS_IN_A_PACK) {
+    const id = chain[0]?.head.source.parent_packet_id;
+    const entry = id && !chain.some(({ head }) => head.source.packet_id === id) && (await findById(workspace, id));
+    if (!entry || entry.id !== id) break;
+    chain.unshift(readPacketHead(entry.file));
+  }
+  return chain;
+}
+
+function dropsByPacket(
+  drop: readonly string[],
+  chain: readonly ReadPacket[],
+  newest: ReadPacket,
+): Map<ReadPacket, Range[]> {
+  const drops = new Map<ReadPacket, Range[]>();
+  for (const { packet: id, ranges } of drop.map(parseSelection)) {
+    const packet = id ? chain.find(({ head }) => head.source.packet_id === id) : newest;
+    if (!packet) throw new HandoffError(`Packet ${id} is not in this pack. Give its whole id.`, INVALID_INPUT);
+    const { stats, source } = packet.head;
+    drops.set(packet, [
+      ...(drops.get(packet) ?? []),
+      ...rangesWithin(ranges, stats.messages_written, source.packet_id),
+    ]);
+  }
+  return drops;
+}

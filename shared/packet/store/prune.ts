@@ -1,0 +1,80 @@
+// Removes only folders that hold a packet and nothing but our own files, and each by one rename.
+import { readdirSync, renameSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { HandoffError, INVALID_INPUT } from "../../system/errors.ts";
+import { withStaging } from "../../system/staging.ts";
+import { BRIEFING_FILE, JSON_FILE, MARKDOWN_FILE } from "../layout.ts";
+import type { PacketEntry } from "./entry.ts";
+import { defaultPacket, listPackets } from "./list.ts";
+import { ARRIVAL_FILE, PATCH_FILE } from "./origin.ts";
+
+const OUR_FILES = new Set([
+  ...[JSON_FILE, MARKDOWN_FILE, BRIEFING_FILE, ARRIVAL_FILE, PATCH_FILE],
+  ...["handoff.html", "delivery.json", ".gitignore", ".DS_Store"],
+]);
+const DAY_MS = 86_400_000;
+
+/** With both limits, a packet goes only when it is past both. */
+export interface PruneOptions {
+  olderThanDays?: number | undefined;
+  /** How many of the newest stay. */
+  keep?: number | undefined;
+  /** Also removes the packets that a remaining one inherits from, whose citations then no longer open. */
+  ancestors?: boolean | undefined;
+  dryRun?: boolean | undefined;
+}
+
+export interface Pruned {
+  removed: PacketEntry[];
+  /** Old enough to go, but kept. */
+  spared: { packet: PacketEntry; reason: string }[];
+  remaining: number;
+}
+
+export async function prunePackets(workspace: string, options: PruneOptions): Promise<Pruned> {
+  const { olderThanDays: days, keep } = options;
+  if ((days === undefined && keep === undefined) || !((days ?? 0) >= 0 && (keep ?? 0) >= 0)) {
+    throw new HandoffError("Say what is old: --older-than 30d, --keep 10, or both.", INVALID_INPUT);
+  }
+  const packets = await listPackets(workspace);
+  const latest = defaultPacket(packets);
+  const ranked = packets
+    .filter(({ origin, problem }) => origin !== "tracked" && !problem)
+    .sort((a, b) => Number(b === latest) - Number(a === latest) || timeHere(b) - timeHere(a));
+  const recent = new Set(ranked.slice(0, keep ?? 0));
+  const old = packets.filter(
+    (packet) => !recent.has(packet) && (days === undefined || Date.now() - timeHere(packet) > days * DAY_MS),
+  );
+  const reasons = new Map(old.map((packet) => [packet, reasonToSpare(packet)]));
+  if (!options.ancestors) {
+    const everywhere = await listPackets(workspace, { everyWorktree: true });
+    const going = new Set(old.filter((packet) => !reasons.get(packet)).map(({ folder }) => folder));
+    const staying = everywhere.filter(({ folder }) => !going.has(folder));
+    for (const child of staying) {
+      for (const parent of old.filter((packet) => packet.id === child.parentId && !reasons.get(packet))) {
+        reasons.set(parent, `${child.id} inherits from it (--ancestors removes it too)`);
+        staying.push(parent);
+      }
+    }
+  }
+  const removed = old.filter((packet) => !reasons.get(packet));
+  for (const { folder } of options.dryRun ? [] : removed) {
+    withStaging(dirname(folder), (staging) => renameSync(folder, join(staging, "removed")));
+  }
+  const spared = [...reasons].flatMap(([packet, reason]) => (reason ? [{ packet, reason }] : []));
+  return { removed, spared, remaining: packets.length - removed.length };
+}
+
+/** A packet that has just arrived is new here, whatever its own date says. */
+function timeHere({ arrival, generatedAt }: PacketEntry): number {
+  return Date.parse(arrival?.at ?? "") || Date.parse(generatedAt);
+}
+
+function reasonToSpare({ origin, problem, folder }: PacketEntry): string | null {
+  if (origin === "tracked") return "git tracks it";
+  if (problem) return "it cannot be read, so it may not be ours";
+  const stranger = readdirSync(folder, { withFileTypes: true }).find(
+    (item) => !item.isFile() || !OUR_FILES.has(item.name),
+  );
+  return stranger ? `its folder also holds ${stranger.name}` : null;
+}

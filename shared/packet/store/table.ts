@@ -1,0 +1,53 @@
+import { basename } from "node:path";
+import { age, size } from "../../text/units.ts";
+import type { PacketEntry } from "./entry.ts";
+import { shortText } from "./labels.ts";
+
+const GOAL_WIDTH = 60;
+
+/** One line a packet, in columns. `latest` is the default packet. */
+export function packetTable(workspace: string, packets: readonly PacketEntry[], latest?: PacketEntry): string {
+  const rows = packets.map((packet) => [
+    shortText(packet.id, 32) || "?",
+    age(new Date(packet.generatedAt)),
+    shortText(packet.agent, 20),
+    size(packet.bytes),
+    describePacket(workspace, packet, packet === latest),
+  ]);
+  const table = [["ID", "EXPORTED", "AGENT", "SIZE", "GOAL"], ...rows];
+  const widths = [0, 1, 2, 3].map((column) => table.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0));
+  return table.map((row) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join("  ")).join("\n");
+}
+
+/** Its labels come first, so that no goal can hide them. */
+export function describePacket(workspace: string, packet: PacketEntry, isDefault = false): string {
+  const labels = [
+    isDefault && "default",
+    packet.origin !== "local" && packet.origin,
+    packet.automatic && "automatic",
+    packet.worktree && packet.worktree !== workspace && `worktree ${shortText(basename(packet.worktree), 30)}`,
+    packet.problem && "unreadable",
+  ].filter(Boolean);
+  const goal = packet.problem
+    ? shortText(basename(packet.folder), GOAL_WIDTH)
+    : shortText(packet.goal ?? "(no goal recorded)", GOAL_WIDTH);
+  return labels.length > 0 ? `[${labels.join(", ")}] ${goal}` : goal;
+}
+
+/** Under the packet's own key names, for `--json`. */
+export function packetSummary(packet: PacketEntry): Record<string, unknown> {
+  return {
+    packet_id: packet.id,
+    parent_packet_id: packet.parentId,
+    generated_at: packet.generatedAt,
+    agent: packet.agent,
+    session_id: packet.sessionId,
+    goal: packet.goal,
+    messages: packet.messageCount,
+    bytes: packet.bytes,
+    origin: packet.origin,
+    automatic: packet.automatic,
+    directory: packet.folder,
+    problem: packet.problem,
+  };
+}
