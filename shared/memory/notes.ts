@@ -52,7 +52,9 @@ export async function projectNotes(workspace: string, occasion: Occasion, claim:
 /** One list item, between line ends. Its text cannot close the block or pass for another item. */
 function noteOf({ id, kind, text }: Memory): string {
   const body = inert(text).replaceAll("\n", "\n  ");
-  const rest = body.length > NOTE_LIMIT ? ` (the rest is in ${MEMORY_FOLDER}/${id}.json)` : "";
-  const item = `- [${kind} ${id}] ${clip(body, NOTE_LIMIT)}${rest}`;
+  // Trust vouches for the text alone, so a file name that could say something is not shown.
+  const plainId = /^m-[\d-]+$/.test(id);
+  const rest = body.length > NOTE_LIMIT ? ` (the rest is in ${MEMORY_FOLDER}/${plainId ? `${id}.json` : ""})` : "";
+  const item = `- [${plainId ? `${kind} ${id}` : kind}] ${clip(body, NOTE_LIMIT)}${rest}`;
   return `\n${item.replace(/<(?=\/?(?:project-notes|system-reminder))/gi, "&lt;")}\n`;
 }

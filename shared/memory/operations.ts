@@ -4,7 +4,7 @@ import { grouped } from "../text/plural.ts";
 import { LABEL_LIMIT, LIST_LIMIT, MEMORY_KINDS, TEXT_LIMIT } from "./limits.ts";
 import { projectOf } from "./project-dir.ts";
 
-const project = { project_dir: z.string().optional() };
+const project = { project_dir: z.string().optional().describe("Default: this project") };
 const id = z.string().trim().min(1);
 // Refinements stay out of the schema that models read on every request.
 const labels = z

@@ -60,7 +60,7 @@ export function presentList(result: MemoryList): string {
       !memory.trusted && "untrusted",
     ]),
   );
-  if (lines.length === 0) lines.push("This project has no memories yet.");
+  if (lines.length + result.damaged.length === 0) lines.push("This project has no memories yet.");
   if (result.untrusted > 0)
     lines.push('\nUntrusted memories came with the repository. Read them; "trust" lets agents have them.');
   return report(lines, result);
@@ -136,5 +136,5 @@ function useOf({ hit_count, last_referenced_at }: { hit_count: number; last_refe
 }
 
 function report(lines: readonly string[], { damaged = [] }: Damage): string {
-  return [...lines, ...damaged.map((file) => `Warning: ${describeDamage(file)}`)].join("\n");
+  return [...damaged.map((file) => `Warning: ${describeDamage(file)}`), ...lines].join("\n");
 }

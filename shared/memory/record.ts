@@ -26,7 +26,13 @@ export function readMemory(path: string, id: string, modified: Date): Memory {
   if (!isObject(fields)) throw new Error("expected a JSON object");
   const text = stringOf(fields.text)?.trim();
   if (!text) throw new Error('"text" is missing or empty');
-  const kind = MEMORY_KINDS.find((name) => name === String(fields.kind ?? "lesson").toLowerCase());
+  const kind = MEMORY_KINDS.find(
+    (name) =>
+      name ===
+      String(fields.kind ?? "lesson")
+        .trim()
+        .toLowerCase(),
+  );
   if (!kind) throw new Error(`"kind" must be one of ${MEMORY_KINDS.join(", ")}`);
   const created = timeOf(fields, "created_at") ?? modified.toISOString();
   return {

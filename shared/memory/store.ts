@@ -1,6 +1,6 @@
 // The memories of one workspace with their search index. The files are the truth; this follows them.
 import { lstatSync, readdirSync, rmSync, type Stats, statSync } from "node:fs";
-import { join, sep } from "node:path";
+import { basename, join, sep } from "node:path";
 import { HandoffError, messageOf } from "../system/errors.ts";
 import { size } from "../text/units.ts";
 import { type Entry, readIndex, writeIndex } from "./index-file.ts";
@@ -107,7 +107,7 @@ function scan(store: Store): void {
   store.slots = new Map();
   store.damaged = [];
   // Editors and macOS leave hidden companions, such as `.#x.json` and `._x.json`.
-  for (const name of names.filter((name) => name.endsWith(".json") && !name.startsWith("."))) {
+  for (const name of names.filter((name) => /^[^.].*\.json$/is.test(name))) {
     const id = name.slice(0, -".json".length);
     const path = store.folder + sep + name;
     const stats = lstatSync(path, { throwIfNoEntry: false });
@@ -122,13 +122,14 @@ function scan(store: Store): void {
 function readEntry(store: Store, id: string, path: string, stats: Stats): void {
   try {
     if (!stats.isFile()) throw new Error("it is not a plain file");
+    if (!path.endsWith(".json")) throw new Error("its name must end in .json, in lower case");
     if (stats.size > FILE_BYTES_LIMIT) throw new Error(`it is larger than ${size(FILE_BYTES_LIMIT)}`);
     addEntry(store, readMemory(path, id, stats.mtime), stampOf(stats));
   } catch (error) {
     // The parser's own message would quote the file, which nobody has vouched for.
     const position = /position \d+/.exec(messageOf(error))?.[0];
     const problem = error instanceof SyntaxError ? `it is not JSON${position ? ` (${position})` : ""}` : undefined;
-    store.damaged.push({ file: `${MEMORY_FOLDER}/${id}.json`, problem: problem ?? messageOf(error) });
+    store.damaged.push({ file: `${MEMORY_FOLDER}/${basename(path)}`, problem: problem ?? messageOf(error) });
   }
 }
 

@@ -8,7 +8,7 @@ import { expect, test } from "vitest";
 import { cleanupMemory, listMemories } from "../../shared/memory/api.ts";
 import { CLI, ROOT, run } from "../support/cli.ts";
 import { filesIn, LOGIN, MIGRATIONS, memoryProject, PRICES } from "../support/memory.ts";
-import { scratch } from "../support/scratch.ts";
+import { scratch, writeFiles } from "../support/scratch.ts";
 
 const numbered = (length) =>
   Object.fromEntries(Array.from({ length }, (_, n) => [`m-${n}`, { text: `topic${n} note` }]));
@@ -43,6 +43,7 @@ test("each damaged file is named, and the rest still work", async () => {
   const { write, query, fileOf, workspace } = await memoryProject([PRICES]);
   write({ a: "<<<<<<< HEAD", b: { text: "" }, c: { text: "x", tags: [1] }, d: { text: "x".repeat(1_000_000) } });
   symlinkSync(join(workspace, "README.md"), fileOf("e"));
+  writeFiles(workspace, { ".handoff/memory/f.JSON": '{"text":"x"}' });
   const { memories, damaged } = await query("cents");
   expect(memories).toHaveLength(1);
   expect(damaged).toEqual([
@@ -51,6 +52,7 @@ test("each damaged file is named, and the rest still work", async () => {
     { file: ".handoff/memory/c.json", problem: '"tags" must be a list of strings' },
     { file: ".handoff/memory/d.json", problem: "it is larger than 1 MB" },
     { file: ".handoff/memory/e.json", problem: "it is not a plain file" },
+    { file: ".handoff/memory/f.JSON", problem: "its name must end in .json, in lower case" },
   ]);
 });
 
