@@ -15,7 +15,10 @@ const boundary = fc.constantFrom(..." \n\t\"'`=:,;()[]{}<>→");
 function expectGone(text: string, secret: string) {
   const redacted = redact(text).text;
   const pieces = secret.match(/.{10}/g) ?? [];
-  expect([...pieces, secret.slice(-10)].filter((piece) => redacted.includes(piece))).toEqual([]);
+  const surroundings = text.replace(secret, "");
+  expect(
+    [...pieces, secret.slice(-10)].filter((piece) => redacted.includes(piece) && !surroundings.includes(piece)),
+  ).toEqual([]);
 }
 
 test("No part of a vendor's token survives, whatever surrounds it", () => {
@@ -45,7 +48,7 @@ test("No line of a private key survives, whatever surrounds it", () => {
   fc.assert(
     fc.property(noise, fc.nat(), fc.constantFrom("\n", "\\n", "\n+"), noise, (before, seed, between, after) => {
       const lines = fakeKeyLines(seed);
-      expectGone(before + lines.join(between) + after, lines.slice(1, -1).join("\n"));
+      expectGone(before + lines.join(between) + after, lines.slice(1, -1).join(between));
     }),
     RUNS,
   );
