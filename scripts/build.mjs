@@ -30,6 +30,19 @@ await build({
   logLevel: "warning",
 });
 
+// `handoff view` copies these two into each page that it writes.
+await build({
+  entryPoints: [
+    { in: "page/main.ts", out: "page" },
+    { in: "page/main.css", out: "page" },
+  ],
+  outdir: "dist",
+  bundle: true,
+  minify: true,
+  target: "es2022",
+  logLevel: "warning",
+});
+
 const { packetJsonSchema } = await import("../dist/index.js");
 writeFileSync("dist/packet.schema.json", `${JSON.stringify(packetJsonSchema(), null, 2)}\n`);
 

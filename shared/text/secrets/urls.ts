@@ -23,7 +23,7 @@ export const urls: Detector = {
     if (
       login
         ? isStandIn(value) || PLACEHOLDERS.has(value.toLowerCase())
-        : !(webhook ? /\d/.test(value) : looksGenerated(value))
+        : !(looksGenerated(value) || (webhook && /\d/.test(value)))
     )
       return undefined;
     const start = at + before.length;

@@ -104,7 +104,7 @@ function splitToken([kind, separator, before, after]: (typeof SPLIT_TOKENS)[numb
     find(text, at) {
       const match = matchAt(exact, text, at);
       const start = at - 1 - (match?.[1]?.length ?? 0);
-      if (!match || !matchAt(WORD_START, text, start) || !isOpaque(match[0])) return undefined;
+      if (!match || !matchAt(WORD_START, text, start) || !isOpaque(text.slice(start, at) + match[0])) return undefined;
       return { start, end: at + match[0].length, kind };
     },
   };

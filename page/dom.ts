@@ -1,0 +1,16 @@
+import type { Tag } from "../shared/packet/view/tree.ts";
+
+/** Strings become text nodes. The page never parses HTML, and its policy would refuse to. */
+export function element({ name, attributes, children }: Tag): HTMLElement {
+  const node = document.createElement(name);
+  for (const [attribute, value] of Object.entries(attributes)) node.setAttribute(attribute, value);
+  for (const child of children) node.append(typeof child === "string" ? child : element(child));
+  return node;
+}
+
+export function button(tag: Tag, onClick: (node: HTMLElement) => void): HTMLElement {
+  const node = element(tag);
+  node.setAttribute("type", "button");
+  node.addEventListener("click", () => onClick(node));
+  return node;
+}

@@ -1,0 +1,70 @@
+import type { PageMessage } from "../shared/packet/view/page-data.ts";
+
+/** One row of the timeline: a message, and for a tool call its results. */
+export interface Step {
+  message: PageMessage;
+  results: PageMessage[];
+  type: "prompt" | "reply" | "edit" | "command" | "tool" | "context";
+  failed: boolean;
+}
+
+/** A diff, a patch, or a whole file that is written. */
+export const CHANGE_START = /^(?:@@|\*\*\* Begin Patch|\w+: \*\*\* Begin Patch)/m;
+export const WRITTEN_FILE = /^content:[\n ]/m;
+
+export const FILTERS: Record<string, (step: Step) => boolean> = {
+  All: () => true,
+  Prompts: ({ type }) => type === "prompt",
+  Conversation: ({ type }) => type === "prompt" || type === "reply",
+  Edits: ({ type }) => type === "edit",
+  Commands: ({ type }) => type === "command",
+  Errors: ({ failed }) => failed,
+};
+
+export function stepsOf(messages: PageMessage[]): Step[] {
+  const steps: Step[] = [];
+  const calls = new Map<string, Step>();
+  for (const message of messages) {
+    const id = message.tool?.call_id;
+    const failed = message.tool?.is_error === true;
+    const call = id && message.kind === "tool-result" ? calls.get(id) : undefined;
+    if (call) {
+      call.results.push(message);
+      call.failed ||= failed;
+      continue;
+    }
+    const step: Step = { message, results: [], type: typeOf(message), failed };
+    steps.push(step);
+    if (id && message.kind === "tool-call") calls.set(id, step);
+  }
+  return steps;
+}
+
+export function messagesOf({ message, results }: Step): PageMessage[] {
+  return [message, ...results];
+}
+
+/** The first match in a step, with the words around it. */
+export function findIn(step: Step, query: RegExp): [before: string, match: string, after: string] | undefined {
+  for (const text of messagesOf(step).flatMap(({ content, cut }) => (cut ? [content, cut.tail] : content))) {
+    const match = query.exec(text);
+    if (!match) continue;
+    const end = match.index + match[0].length;
+    return [text.slice(Math.max(0, match.index - 30), match.index), match[0], text.slice(end, end + 120)];
+  }
+  return undefined;
+}
+
+function typeOf({ kind, role, content, tool }: PageMessage): Step["type"] {
+  if (kind === "bash-execution") return "command";
+  if (kind === "tool-result") return "tool";
+  if (kind !== "tool-call") {
+    if (kind === "message" && role === "user") return "prompt";
+    return kind === "message" && role === "assistant" ? "reply" : "context";
+  }
+  if (/^\w+: ?\n?\*\*\* Begin Patch|^\*\*\* Begin Patch/m.test(content)) return "edit";
+  if (/^(?:command|cmd):/m.test(content.split("\n", 4).join("\n"))) return "command";
+  return CHANGE_START.test(content) || (/write/i.test(tool?.name ?? "") && WRITTEN_FILE.test(content))
+    ? "edit"
+    : "tool";
+}

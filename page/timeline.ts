@@ -1,0 +1,141 @@
+// Only a stretch of the rows that pass the filter is in the document, so the size of the packet hardly matters.
+import type { PageData } from "../shared/packet/view/page-data.ts";
+import { h } from "../shared/packet/view/tree.ts";
+import { count, grouped } from "../shared/text/plural.ts";
+import { button, element } from "./dom.ts";
+import { rowOf } from "./row.ts";
+import { FILTERS, findIn, messagesOf, type Step, stepsOf } from "./steps.ts";
+
+const BATCH = 80;
+const SEARCH_DELAY_MS = 120;
+
+export interface Timeline {
+  /** Scrolls to a message and opens it, lifting any filter that hides it. */
+  reveal(index: number): void;
+  search(text: string): void;
+}
+
+export function mountTimeline(host: HTMLElement, { packetId, total, messages }: PageData): Timeline {
+  const steps = stepsOf(messages);
+  const rows = new Map<Step, HTMLDetailsElement>();
+  let listed = steps;
+  let [from, to] = [0, 0];
+  let filter = "All";
+  let query: RegExp | null = null;
+  let open: boolean | null = null;
+  let typing: ReturnType<typeof setTimeout> | undefined;
+
+  const input = document.createElement("input");
+  Object.assign(input, { type: "search", placeholder: "Search the session", ariaLabel: "Search the session" });
+  input.addEventListener("input", () => {
+    clearTimeout(typing);
+    typing = setTimeout(() => select(filter), SEARCH_DELAY_MS);
+  });
+  const chips = Object.entries(FILTERS).map(([name, passes]) =>
+    button(h("button.chip", { "data-filter": name }, name, h("span.tally", grouped(steps.filter(passes).length))), () =>
+      select(name),
+    ),
+  );
+  const fold = button(h("button.control", "Fold all"), () => {
+    open = open === false;
+    fold.textContent = open ? "Fold all" : "Unfold all";
+    for (const row of rows.values()) row.open = open;
+  });
+  const latest = button(h("button.control", "Latest"), () => {
+    show(Math.max(0, listed.length - BATCH));
+    list.lastElementChild?.scrollIntoView({ block: "end" });
+  });
+  const status = element(h("small", { role: "status" }));
+  const list = element(h("div.steps"));
+  const earlier = button(h("button.control.more"), () => {
+    const anchor = list.firstElementChild;
+    const start = Math.max(0, from - BATCH);
+    list.prepend(...build(start, from));
+    from = start;
+    label();
+    anchor?.scrollIntoView({ block: "center" });
+  });
+  const later = button(h("button.control.more"), extend);
+  const scroller = element(h("div.scroller"));
+  const [toolbar, title, filters] = [
+    element(h("div.toolbar")),
+    element(h("div", h("h2", "Timeline"))),
+    element(h("div.chips")),
+  ];
+  title.append(status, input, fold, latest);
+  filters.append(...chips);
+  toolbar.append(title, filters);
+  scroller.append(...host.children, earlier, list, later);
+  host.append(toolbar, scroller);
+  new IntersectionObserver((entries) => entries.at(-1)?.isIntersecting && extend()).observe(later);
+  select(filter);
+
+  function select(name: string): void {
+    clearTimeout(typing);
+    filter = name;
+    const text = input.value.trim();
+    const wanted = text ? new RegExp(text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "i") : null;
+    query = wanted;
+    listed = steps.filter((step) => FILTERS[name]?.(step) && (!wanted || findIn(step, wanted)));
+    for (const chip of chips) chip.ariaPressed = String(chip.dataset.filter === name);
+    status.textContent =
+      listed.length === steps.length ? count(total, "message") : count(listed.length, "match", "matches");
+    show(0);
+    scroller.scrollTop = 0;
+  }
+
+  function show(start: number): void {
+    rows.clear();
+    list.replaceChildren();
+    [from, to] = [start, start];
+    extend();
+  }
+
+  function extend(): void {
+    const end = Math.min(listed.length, to + BATCH);
+    list.append(...build(to, end));
+    to = end;
+    label();
+  }
+
+  function build(start: number, end: number): HTMLElement[] {
+    return listed.slice(start, end).map((step) => {
+      const row = rowOf(step, { packetId, query, open });
+      rows.set(step, row);
+      return row;
+    });
+  }
+
+  function label(): void {
+    Object.assign(earlier, { hidden: from === 0, textContent: `${grouped(from)} earlier` });
+    Object.assign(later, { hidden: to === listed.length, textContent: `${grouped(listed.length - to)} later` });
+  }
+
+  return {
+    reveal(index) {
+      const step = steps.find((candidate) => messagesOf(candidate).some((message) => message.index === index));
+      if (!step) {
+        status.textContent = `Message ${index} is not in this page`;
+        return;
+      }
+      if (!listed.includes(step)) {
+        input.value = "";
+        select("All");
+      }
+      if (!rows.has(step)) show(Math.max(0, listed.indexOf(step) - BATCH / 4));
+      const row = rowOf(step, { packetId, query, open: true });
+      rows.get(step)?.replaceWith(row);
+      rows.set(step, row);
+      list.querySelector(".current")?.classList.remove("current");
+      row.classList.add("current");
+      row.querySelector("summary")?.focus({ preventScroll: true });
+      row.scrollIntoView({ block: "start" });
+      row.querySelector(`.result[data-index="${index}"]`)?.scrollIntoView({ block: "nearest" });
+    },
+    search(text) {
+      input.value = text;
+      select("All");
+      host.scrollIntoView();
+    },
+  };
+}

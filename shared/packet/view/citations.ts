@@ -1,0 +1,36 @@
+import { messageAnchor } from "./page-data.ts";
+import { type Children, h } from "./tree.ts";
+
+const CITATION = /(\[#\d{1,9}(?:(?:, ?| |-|–)#?\d{1,9}){0,20}\])/;
+
+export interface Citations {
+  /** The messages that were linked to, which the page must hold. */
+  indexes: Set<number>;
+  /** A link to a fact's evidence. Evidence in an earlier packet is named, not linked. */
+  of(fact: { evidence: number | null; packet?: string }): Children;
+  /** Text in which each `[#412]` is a link. */
+  within(text: string): Children;
+}
+
+export function createCitations(total: number): Citations {
+  const indexes = new Set<number>();
+  const link = (index: number): Children => {
+    if (index < 1 || index > total) return h("span.cite.absent", { title: "No such message" }, `#${index}`);
+    indexes.add(index);
+    return h("a.cite", { href: messageAnchor(index) }, `#${index}`);
+  };
+  const links = (citation: string): Children =>
+    citation
+      .slice(1, -1)
+      .split(/#?(\d+)/)
+      .map((part, position) => (position % 2 === 1 ? link(Number(part)) : part));
+  return {
+    indexes,
+    of({ evidence, packet }) {
+      if (evidence === null) return null;
+      if (!packet) return link(evidence);
+      return h("span.cite.absent", { title: `handoff show ${packet} ${evidence}` }, `${packet}#${evidence}`);
+    },
+    within: (text) => text.split(CITATION).map((part, position) => (position % 2 === 1 ? links(part) : part)),
+  };
+}

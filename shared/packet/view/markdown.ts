@@ -1,0 +1,75 @@
+// Markdown keeps its emphasis, lists, tables and code. Its HTML, links and images stay text, and load nothing.
+import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
+import { type Children, h } from "./tree.ts";
+
+/** Lexing is not linear in the worst case, so longer text is shown as it was typed. */
+export const MARKDOWN_LIMIT = 12_000;
+const DEEP_NESTING = /^(?:[ \t]{0,8}(?:>|[-*+] |\d{1,9}[.)] )){24}|[*_[]{64}/m;
+
+export interface MarkdownOptions {
+  /** The tag for headings of every level. */
+  heading: string;
+  /** Shows a stretch of plain text. */
+  text: (text: string) => Children;
+}
+
+export function markdownTree(source: string, options: MarkdownOptions): Children {
+  if (source.length > MARKDOWN_LIMIT || DEEP_NESTING.test(source)) return h("p.typed", options.text(source));
+  const all = (tokens: Token[] = []): Children => tokens.filter(isBuiltIn).map(one);
+  const row = (cells: Tokens.TableCell[], tag: string): Children =>
+    h(
+      "tr",
+      cells.map((cell) => h(tag, all(cell.tokens))),
+    );
+
+  function one(token: MarkedToken): Children {
+    switch (token.type) {
+      case "space":
+        return null;
+      case "heading":
+        return h(options.heading, all(token.tokens));
+      case "paragraph":
+        return h("p", all(token.tokens));
+      case "strong":
+      case "em":
+      case "del":
+      case "blockquote":
+        return h(token.type, all(token.tokens));
+      case "list":
+        return h(token.ordered ? "ol" : "ul", token.ordered && { start: String(token.start) }, all(token.items));
+      case "list_item":
+        return h("li", all(token.tokens));
+      case "checkbox":
+        return token.checked ? "☑ " : "☐ ";
+      case "table":
+        return h(
+          "div.scroll",
+          h(
+            "table",
+            row(token.header, "th"),
+            token.rows.map((cells) => row(cells, "td")),
+          ),
+        );
+      case "code":
+        return h("pre", token.text);
+      case "codespan":
+        return h("code", token.text);
+      case "br":
+      case "hr":
+        return h(token.type);
+      case "escape":
+        return token.text;
+      case "text":
+        return token.tokens ? all(token.tokens) : options.text(token.raw);
+      default:
+        return options.text(token.raw);
+    }
+  }
+
+  return all(new Lexer({ gfm: true, breaks: true }).lex(source));
+}
+
+/** No extension is installed, so every token is one of marked's own. */
+function isBuiltIn(token: Token): token is MarkedToken {
+  return token.type !== "";
+}

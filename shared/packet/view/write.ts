@@ -1,0 +1,67 @@
+import { lstatSync, rmSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { HandoffError } from "../../system/errors.ts";
+import { OWNER_ONLY_FILE } from "../../system/private-folder.ts";
+import { replaceFile } from "../../system/replace-file.ts";
+import { chunksFrom } from "../reading/packet-file.ts";
+import { openPacket } from "../store/open.ts";
+import { PAGE_OPENING, renderPage } from "./render.ts";
+
+export const PAGE_FILE = "handoff.html";
+
+export interface ViewOptions {
+  /** Where to write the page, if not in the packet's folder. It may replace an earlier page, and nothing else. */
+  out?: string;
+}
+
+export interface PacketView {
+  packet_id: string;
+  file: string;
+  bytes: number;
+  /** How many messages the page holds, how many of those lost their middle, and how many it leaves out. */
+  messages: number;
+  messages_shortened: number;
+  messages_omitted: number;
+}
+
+/** Writes a packet as one self-contained, owner-only HTML page. */
+export async function viewPacket(
+  workspace: string,
+  reference?: string,
+  { out }: ViewOptions = {},
+): Promise<PacketView> {
+  const packet = await openPacket(workspace, reference);
+  const file = out ? resolve(out) : join(packet.entry.folder, PAGE_FILE);
+  refuseStranger(file);
+  const { html, evidence } = renderPage(packet, await cleanerFor(packet.head.policy.secrets_redacted));
+  const content = Buffer.from(html);
+  // An earlier page would pass on its permissions, which may have been opened up.
+  rmSync(file, { force: true });
+  replaceFile(file, content, OWNER_ONLY_FILE);
+  return {
+    packet_id: packet.head.source.packet_id,
+    file,
+    bytes: content.length,
+    messages: evidence.messages.length,
+    messages_shortened: evidence.shortened,
+    messages_omitted: evidence.omitted,
+  };
+}
+
+/** A version 2 packet was never redacted, and a page is made to be shown. */
+async function cleanerFor(alreadyRedacted: boolean): Promise<(text: string) => string> {
+  if (alreadyRedacted) return (text) => text;
+  const redact = await (await import("../../system/user-redactor.ts")).loadRedactor();
+  return (text) => redact(text).text;
+}
+
+function refuseStranger(file: string): void {
+  const existing = lstatSync(file, { throwIfNoEntry: false });
+  if (!existing) return;
+  const [top] = existing.isFile() ? chunksFrom(file, 0) : [];
+  if (existing.isFile() && (!top || top.toString("utf8", 0, PAGE_OPENING.length) === PAGE_OPENING)) return;
+  throw new HandoffError(
+    `${file} exists and is not a page of ours. Remove it, or name a new file with --out.`,
+    "bad_destination",
+  );
+}
