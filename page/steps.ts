@@ -1,4 +1,4 @@
-import type { PageMessage } from "../shared/packet/view/page-data.ts";
+import type { PageData, PageMessage } from "../shared/packet/view/page-data.ts";
 
 /** One row of the timeline: a message, and for a tool call its results. */
 export interface Step {
@@ -21,12 +21,12 @@ export const FILTERS: Record<string, (step: Step) => boolean> = {
   Errors: ({ failed }) => failed,
 };
 
-export function stepsOf(messages: PageMessage[]): Step[] {
+export function stepsOf({ messages, failures }: PageData): Step[] {
   const steps: Step[] = [];
   const calls = new Map<string, Step>();
   for (const message of messages) {
     const id = message.tool?.call_id;
-    const failed = message.tool?.is_error === true;
+    const failed = message.tool?.is_error === true || failures.includes(message.index);
     const call = id && message.kind === "tool-result" ? calls.get(id) : undefined;
     if (call) {
       call.results.push(message);

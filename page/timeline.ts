@@ -15,8 +15,9 @@ export interface Timeline {
   search(text: string): void;
 }
 
-export function mountTimeline(host: HTMLElement, { packetId, total, messages }: PageData): Timeline {
-  const steps = stepsOf(messages);
+export function mountTimeline(host: HTMLElement, data: PageData): Timeline {
+  const { packetId, total } = data;
+  const steps = stepsOf(data);
   const rows = new Map<Step, HTMLDetailsElement>();
   let listed = steps;
   let [from, to] = [0, 0];

@@ -2,8 +2,8 @@
 import type { Facts } from "../../schema/facts.ts";
 import { oneLine } from "../../text/clip.ts";
 import { count, grouped } from "../../text/plural.ts";
+import { originLabel } from "../store/labels.ts";
 import type { OpenPacket } from "../store/open.ts";
-import { ORIGIN_LABELS } from "../store/origin.ts";
 import type { Citations } from "./citations.ts";
 import { factCards } from "./facts.ts";
 import { markdownTree } from "./markdown.ts";
@@ -38,16 +38,12 @@ export function banner(packet: OpenPacket): Tag {
 
 export function overview(packet: OpenPacket, cite: Citations, clean: (text: string) => string): Tag {
   const { briefing, facts, stats, warnings, source, policy } = packet.head;
-  const { origin } = packet.entry;
+  const origin = originLabel(packet.entry);
   const author = briefing.model ? `Written by ${briefing.model}` : "Written by code, from the evidence";
   return h(
     "section.overview",
     { "aria-label": "Briefing and facts" },
-    origin !== "local" &&
-      h(
-        "p.notice",
-        `This packet was not exported here (${ORIGIN_LABELS[origin]}). Check what it says before you act on it.`,
-      ),
+    origin && h("p.notice", `This packet was not exported here (${origin}). Check what it says before you act on it.`),
     facts && figures(facts),
     h(
       "article.card",

@@ -13,6 +13,8 @@ export interface PageData {
   /** In the packet, which may be more than the page holds. */
   total: number;
   messages: PageMessage[];
+  /** Messages that the facts know to be failures, even where a pipe hid the exit code. */
+  failures: number[];
 }
 
 export function messageAnchor(index: number): string {

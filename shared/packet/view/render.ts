@@ -15,11 +15,17 @@ export const PAGE_OPENING = '<!doctype html>\n<html lang="en" data-handoff-view>
 
 /** The whole page. Its policy lets our one script and one style sheet run, by their hashes, and nothing load. */
 export function renderPage(packet: OpenPacket, clean: (text: string) => string): { html: string; evidence: Evidence } {
-  const { source, stats } = packet.head;
+  const { source, stats, facts } = packet.head;
   const cite = createCitations(stats.messages_written);
   const summary = overview(packet, cite, clean);
   const evidence = selectEvidence(packet, { bytes: packet.entry.bytes, cited: cite.indexes, clean });
-  const data: PageData = { packetId: source.packet_id, total: stats.messages_written, messages: evidence.messages };
+  const failed = facts ? [...facts.errors, ...facts.checks.filter(({ outcome }) => outcome === "failed")] : [];
+  const data: PageData = {
+    failures: failed.filter((fact) => !fact.packet).map((fact) => fact.evidence),
+    packetId: source.packet_id,
+    total: stats.messages_written,
+    messages: evidence.messages,
+  };
   const missing = whatIsMissing(evidence.shortened, evidence.omitted);
   const timeline = h(
     "section.timeline",

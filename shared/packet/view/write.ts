@@ -4,6 +4,7 @@ import { HandoffError } from "../../system/errors.ts";
 import { OWNER_ONLY_FILE } from "../../system/private-folder.ts";
 import { replaceFile } from "../../system/replace-file.ts";
 import { chunksFrom } from "../reading/packet-file.ts";
+import { safeText } from "../reading/safe-text.ts";
 import { openPacket } from "../store/open.ts";
 import { PAGE_OPENING, renderPage } from "./render.ts";
 
@@ -33,7 +34,7 @@ export async function viewPacket(
   const packet = await openPacket(workspace, reference);
   const file = out ? resolve(out) : join(packet.entry.folder, PAGE_FILE);
   refuseStranger(file);
-  const { html, evidence } = renderPage(packet, await cleanerFor(packet.head.policy.secrets_redacted));
+  const { html, evidence } = renderPage(packet, await safeText(packet.head));
   const content = Buffer.from(html);
   // An earlier page would pass on its permissions, which may have been opened up.
   rmSync(file, { force: true });
@@ -46,13 +47,6 @@ export async function viewPacket(
     messages_shortened: evidence.shortened,
     messages_omitted: evidence.omitted,
   };
-}
-
-/** A version 2 packet was never redacted, and a page is made to be shown. */
-async function cleanerFor(alreadyRedacted: boolean): Promise<(text: string) => string> {
-  if (alreadyRedacted) return (text) => text;
-  const redact = await (await import("../../system/user-redactor.ts")).loadRedactor();
-  return (text) => redact(text).text;
 }
 
 function refuseStranger(file: string): void {

@@ -1,0 +1,39 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { launchChromium } from "../../test/packet/view/pages.ts";
+import { assistant, bash, edit, jsonl, piRecords, user } from "../../test/support/pi-session.ts";
+import { CLI, compare, emptyNode, node, ROOT, type Suite, scratchFolder } from "../harness.ts";
+
+const suite: Suite = async function* () {
+  const code = readFileSync(join(ROOT, "scripts/build.mjs"), "utf8");
+  const turn = (number: number): unknown[] => [
+    user(`Fix case ${number}.`),
+    assistant(`Looking at **case ${number}** in \`build.mjs\`.`),
+    bash("cat build.mjs", code),
+    edit("build.mjs", code.slice(0, 400), code.slice(100, 500)),
+    bash("npm test", "Tests 3 passed"),
+  ];
+  const pages: string[] = [];
+  for (const messages of [48, 10_000]) {
+    const cwd = scratchFolder();
+    writeFileSync(join(cwd, "s.jsonl"), jsonl(piRecords(Array.from({ length: messages / 8 }, (_, at) => turn(at)))));
+    node([CLI, "export", "s.jsonl"], { cwd });
+    const view = (): string => node([CLI, "view"], { cwd }).trim();
+    pages.push(pathToFileURL(view()).href);
+    yield await compare(`view, ${messages} messages / node -e 0`, { ours: view, baseline: emptyNode }, { runs: 7 });
+  }
+
+  const [small = "", large = ""] = pages;
+  const browser = await launchChromium();
+  try {
+    const page = await browser.newPage();
+    const load = (url: string) => () => page.goto(url);
+    const name = "the page opens in Chromium, 10,000 messages / 48";
+    yield await compare(name, { ours: load(large), baseline: load(small) }, { runs: 5 });
+  } finally {
+    await browser.close();
+  }
+};
+
+export default suite;
