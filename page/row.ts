@@ -1,7 +1,7 @@
 import { markdownTree } from "../shared/packet/view/markdown.ts";
 import { messageAnchor, type PageMessage } from "../shared/packet/view/page-data.ts";
 import { type Children, h } from "../shared/packet/view/tree.ts";
-import { head, oneLine } from "../shared/text/clip.ts";
+import { head, oneLine, tail } from "../shared/text/clip.ts";
 import { count } from "../shared/text/plural.ts";
 import { diffTree, parseChange } from "./diff.ts";
 import { element } from "./dom.ts";
@@ -18,7 +18,11 @@ const OPEN_CHARACTERS = { prompt: 4000, reply: 4000, edit: 1200, command: 0, too
 const OPEN_FAILURE_CHARACTERS = 2000;
 /** Each line of a diff is an element, so a longer one is shown as text. */
 const MAX_DIFF_LINES = 5000;
-const SUBJECT = /^(?:command|cmd|pattern|query|url|path|file_?[pP]ath|description|\*\*\* \w+ File):\s(.*)|^\$ (.*)/m;
+const SUBJECT = /^(?:pattern|query|url|description):\s(.*)|^(?:path|file_?[pP]ath|\*\*\* \w+ File): (.*)/m;
+/** Up to the next argument. */
+const COMMAND = /(?:^|\n)(?:command|cmd):\s(.*?)(?=\n[a-z_]+: |$)/s;
+const SUBJECT_LENGTH = 200;
+const PATH_LENGTH = 56;
 const LABELS: Partial<Record<PageMessage["kind"], string>> = {
   "compaction-summary": "Compaction",
   "branch-summary": "Branch left",
@@ -71,10 +75,17 @@ function labelOf({ type, message: { kind, tool } }: Step): string {
   return tool && kind === "tool-call" ? oneLine(tool.name, 32) : (LABELS[kind] ?? "Context");
 }
 
-function subjectOf({ message }: Step): string {
+function subjectOf({ message, type }: Step): string {
   const text = head(withoutName(message.content, message), 2000);
-  const match = message.kind === "tool-call" || message.kind === "bash-execution" ? SUBJECT.exec(text) : null;
-  return oneLine(match?.[1] ?? match?.[2] ?? text, 200);
+  if (message.kind === "bash-execution")
+    return oneLine(text.slice("$ ".length).split("\n", 1).join(""), SUBJECT_LENGTH);
+  if (message.kind !== "tool-call") return oneLine(text, SUBJECT_LENGTH);
+  const command = type === "command" ? COMMAND.exec(text)?.[1] : undefined;
+  // Many commands start by changing to one folder, and many paths with it: it is their ends that differ.
+  if (command) return oneLine(command.replace(/^cd \S+(?: &&|;|\n)/, ""), SUBJECT_LENGTH);
+  const [, other, path] = SUBJECT.exec(text) ?? [];
+  if (path) return path.length > PATH_LENGTH ? `…${tail(path, PATH_LENGTH).replace(/^[^/\\]*(?=[/\\])/, "")}` : path;
+  return oneLine(other ?? text, SUBJECT_LENGTH);
 }
 
 /** A call's first line is its tool's name, which the summary has. */
@@ -103,10 +114,12 @@ function contentOf(message: PageMessage, type: Step["type"]): Children {
   if (type === "prompt") return h("p.typed", text);
   if (type === "reply" || type === "context")
     return h("div.prose", markdownTree(text, { heading: "p.heading", text: (plain) => plain }));
-  if (type === "command") return h("pre", text.replace(/^(?:command|cmd):\s/, "$ "));
+  // A short command is whole in the summary.
+  if (type === "command")
+    return !/^command: (?!cd ).{0,32}$/.test(text) && h("pre", text.replace(/^(?:command|cmd):\s/, "$ "));
   const change = type === "edit" ? parseChange(text) : null;
   if (!change || change.lines.length > MAX_DIFF_LINES) return h("pre", text || "(no arguments)");
   // A path alone is in the summary already.
-  const preamble = change.preamble.trim().replace(/^(?:path|file_?[pP]ath): .{0,60}$/, "");
+  const preamble = change.preamble.trim().replace(/^(?:path|file_?[pP]ath): .{0,56}$/, "");
   return [preamble && h("pre", preamble), diffTree(change.lines)];
 }
