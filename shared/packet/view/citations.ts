@@ -1,13 +1,18 @@
 import { messageAnchor } from "./page-data.ts";
 import { type Children, h } from "./tree.ts";
 
-const CITATION = /(\[#\d{1,9}(?:(?:, ?| |-|–)#?\d{1,9}){0,20}\])/;
+const CITATION = /(\[#\d{1,9}(?:(?:, ?| |-|–)#?\d{1,9}){0,20}\]|\[[a-z][a-z\d]{5,31}#\d{1,9}\])/;
+
+export interface Cited {
+  evidence: number | null;
+  packet?: string;
+}
 
 export interface Citations {
   /** The messages that were linked to, which the page must hold. */
   indexes: Set<number>;
   /** A link to a fact's evidence. Evidence in an earlier packet is named, not linked. */
-  of(fact: { evidence: number | null; packet?: string }): Children;
+  of(fact: Cited): Children;
   /** Text in which each `[#412]` is a link. */
   within(text: string): Children;
 }
@@ -19,18 +24,17 @@ export function createCitations(total: number): Citations {
     indexes.add(index);
     return h("a.cite", { href: messageAnchor(index) }, `#${index}`);
   };
-  const links = (citation: string): Children =>
-    citation
-      .slice(1, -1)
-      .split(/#?(\d+)/)
-      .map((part, position) => (position % 2 === 1 ? link(Number(part)) : part));
-  return {
-    indexes,
-    of({ evidence, packet }) {
-      if (evidence === null) return null;
-      if (!packet) return link(evidence);
-      return h("span.cite.absent", { title: `handoff show ${packet} ${evidence}` }, `${packet}#${evidence}`);
-    },
-    within: (text) => text.split(CITATION).map((part, position) => (position % 2 === 1 ? links(part) : part)),
+  const of: Citations["of"] = ({ evidence, packet }) => {
+    if (evidence === null) return null;
+    if (!packet) return link(evidence);
+    return h("span.cite.absent", { title: `handoff show ${packet} ${evidence}` }, `${packet}#${evidence}`);
   };
+  const links = (citation: string): Children => {
+    const [packet, index] = citation.split("#");
+    if (packet) return of({ packet, evidence: Number(index) });
+    return citation.split(/#?(\d+)/).map((part, position) => (position % 2 === 1 ? link(Number(part)) : part));
+  };
+  const within: Citations["within"] = (text) =>
+    text.split(CITATION).map((part, position) => (position % 2 === 1 ? links(part.slice(1, -1)) : part));
+  return { indexes, of, within };
 }

@@ -1,7 +1,8 @@
 import type { Facts } from "../../schema/facts.ts";
 import type { CheckFact, FileFact, GitState } from "../../schema/work-facts.ts";
+import { oneLine } from "../../text/clip.ts";
 import { count, grouped } from "../../text/plural.ts";
-import type { Citations } from "./citations.ts";
+import type { Citations, Cited } from "./citations.ts";
 import { type Children, h } from "./tree.ts";
 
 const UNKNOWN_BECAUSE: Record<NonNullable<CheckFact["reason"]>, string> = {
@@ -28,10 +29,13 @@ export function factCards(facts: Facts, cite: Citations): Children {
       )
     );
   };
-  const row = (label: Children, body: Children, fact: Parameters<Citations["of"]>[0]): Children =>
-    h("li", label, h("div", body), cite.of(fact));
-  const quoted = (fact: Facts["rules"][number]): Children => row(null, h("span.typed", fact.text), fact);
+  const row = (label: Children, body: Children, fact: Cited): Children => h("li", label, h("div", body), cite.of(fact));
+  const quoted = (fact: Cited & { text: string }, note?: string | false): Children =>
+    row(null, [h("span.typed", fact.text), detail(note)], fact);
   const { plan } = facts;
+  const steps = plan
+    ? plan.steps.map(({ text, status }) => row(badge(status.replace("_", " "), STEP_TONES[status]), text, plan))
+    : [];
   const shipped = [
     ...facts.commits.map((commit) =>
       row(
@@ -73,12 +77,25 @@ export function factCards(facts: Facts, cite: Citations): Children {
       facts.files.map((file) => row(fileBadge(file), fileBody(file), file)),
     ),
     card(
-      "plan",
-      "Plan",
-      plan?.steps.map(({ text, status }) => row(badge(status.replace("_", " "), STEP_TONES[status]), text, plan)) ?? [],
+      "open",
+      "Open work",
+      facts.open.map((item) =>
+        quoted(item, item.kind === "request" ? "a request that was cut off" : "as the agent reported"),
+      ),
     ),
-    card("rules", "The user's rules", facts.rules.map(quoted)),
-    card("requests", "Requests", facts.requests.map(quoted)),
+    card("plan", "Plan", plan?.text && steps.length === 0 ? [quoted({ ...plan, text: plan.text })] : steps),
+    card(
+      "rules",
+      "The user's rules",
+      facts.rules.map((rule) => quoted(rule, rule.kind === "correction" && "a correction")),
+    ),
+    card(
+      "requests",
+      "Requests",
+      facts.requests.map((request) =>
+        quoted(request, request.answers && `in answer to: ${oneLine(request.answers.text, 200)}`),
+      ),
+    ),
     card("commits", "Commits and releases", shipped),
     facts.git && gitCard(facts.git),
   ];

@@ -4,7 +4,8 @@ import { type Children, h } from "./tree.ts";
 
 /** Lexing is not linear in the worst case, so longer text is shown as it was typed. */
 export const MARKDOWN_LIMIT = 12_000;
-const DEEP_NESTING = /^(?:[ \t]{0,8}(?:>|[-*+] |\d{1,9}[.)] )){24}|[*_[]{64}/m;
+/** Anything nested deeper is shown as typed too. */
+const MAX_DEPTH = 24;
 
 export interface MarkdownOptions {
   /** The tag for headings of every level. */
@@ -14,8 +15,17 @@ export interface MarkdownOptions {
 }
 
 export function markdownTree(source: string, options: MarkdownOptions): Children {
-  if (source.length > MARKDOWN_LIMIT || DEEP_NESTING.test(source)) return h("p.typed", options.text(source));
-  const all = (tokens: Token[] = []): Children => tokens.filter(isBuiltIn).map(one);
+  const blocks = source.length > MARKDOWN_LIMIT ? null : lex(source);
+  if (!blocks) return h("p.typed", options.text(source));
+  let depth = 0;
+  const all = (tokens: Token[] = []): Children => {
+    depth++;
+    const children = tokens
+      .filter(isBuiltIn)
+      .map((token) => (depth > MAX_DEPTH ? options.text(token.raw) : one(token)));
+    depth--;
+    return children;
+  };
   const row = (cells: Tokens.TableCell[], tag: string): Children =>
     h(
       "tr",
@@ -66,7 +76,16 @@ export function markdownTree(source: string, options: MarkdownOptions): Children
     }
   }
 
-  return all(new Lexer({ gfm: true, breaks: true }).lex(source));
+  return all(blocks);
+}
+
+/** The lexer recurses, so thousands of nested marks overflow its stack. */
+function lex(source: string): Token[] | null {
+  try {
+    return new Lexer({ gfm: true, breaks: true }).lex(source);
+  } catch {
+    return null;
+  }
 }
 
 /** No extension is installed, so every token is one of marked's own. */
