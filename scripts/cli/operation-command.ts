@@ -11,11 +11,13 @@ import { print, printJson } from "./output.ts";
 type FieldSchema = z.core.JSONSchema.BaseSchema;
 
 /** Adds one subcommand for each operation, and works out the flags only of the one that runs. */
-export function addOperations(parent: Command, operations: readonly Operation[]): void {
+export function addOperations(parent: Command, operations: readonly Operation[], heading?: string): void {
   parent.helpCommand(false);
   for (const operation of operations) {
     if (!operation.cli) continue;
     const command = parent.command(operation.cli.name).description(operation.description);
+    if (heading)
+      command.helpGroup(heading).summary(operation.description.split(/\. |: | \(/)[0]?.replace(/\.$/, "") ?? "");
     parent.hook("preSubcommand", (_, chosen) => {
       if (chosen === command) bindOperation(command, operation);
     });
@@ -23,7 +25,9 @@ export function addOperations(parent: Command, operations: readonly Operation[])
 }
 
 export function bindOperation(command: Command, operation: Operation): void {
-  const { properties = {}, required = [] } = inputJsonSchema(operation);
+  const { properties: own = {}, required = [] } = inputJsonSchema(operation);
+  const inner = (operation.cli?.spread ?? []).map((field) => typeof own[field] === "object" && own[field].properties);
+  const properties: typeof own = Object.assign({ ...own }, ...inner, own);
   const schemaOf = (field: string): FieldSchema => (typeof properties[field] === "object" ? properties[field] : {});
   const positionals = operation.cli?.positionals ?? [];
   const attributes = new Map<string, string>();

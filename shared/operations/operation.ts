@@ -1,6 +1,6 @@
 // An operation is declared once. Its CLI command, MCP tool, Pi tool, library function and reference entry derive from it.
 import * as z from "zod";
-import { isObject } from "../schema/json.ts";
+import { isObject, type JsonObject, objectOf } from "../schema/json.ts";
 import { parseInput } from "../system/validate.ts";
 
 export interface OperationContext {
@@ -11,6 +11,8 @@ export interface OperationContext {
   /** Program-wide flags such as `--state-dir`, by their camel-case names. */
   overrides?: Readonly<Record<string, string | undefined>>;
   signal?: AbortSignal;
+  /** Fields of the input that the operation does not take. */
+  ignored?: readonly string[];
 }
 
 export interface Operation<Input extends z.ZodObject = z.ZodObject, Result = unknown> {
@@ -24,8 +26,8 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Result = unk
   readOnly?: boolean;
   destructive?: boolean;
   input: Input;
-  /** The fields may also come inside one object of this name. */
-  nestedUnder?: string;
+  /** Brings the other shapes that callers use into the shape of `input`, before it is checked. */
+  normalize?(input: JsonObject): JsonObject;
   cli?: {
     name: string;
     /** Fields taken as arguments, in order. The rest are flags, in kebab case. */
@@ -34,6 +36,8 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Result = unk
     flags?: Readonly<Record<string, string>>;
     /** For a text or JSON field, a flag that names a file to read it from. */
     fileFlags?: Readonly<Record<string, string>>;
+    /** Object fields whose own fields get flags too. `normalize` must move those inside. */
+    spread?: readonly string[];
     /** Print JSON unless the output is a terminal. */
     jsonWhenPiped?: boolean;
   };
@@ -58,9 +62,11 @@ export async function runOperation<Input extends z.ZodObject, Result>(
   input: unknown,
   context: OperationContext,
 ): Promise<Result> {
-  const fields = flatten(input, operation.nestedUnder);
+  const fields = operation.normalize && isObject(input) ? operation.normalize(input) : input;
   try {
-    return await operation.run(parseInput(operation.input, fields), context);
+    const known = parseInput(operation.input, fields);
+    const ignored = Object.keys(objectOf(fields)).filter((field) => !Object.hasOwn(known, field));
+    return await operation.run(known, { ...context, ignored });
   } catch (error) {
     if (!operation.envelop) throw error;
     return operation.envelop(error, fields, context);
@@ -78,13 +84,8 @@ export function inputJsonSchema(operation: Pick<Operation, "input">): z.core.JSO
     override: ({ jsonSchema }) => {
       if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
       if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+      if (jsonSchema.minLength === 1) delete jsonSchema.minLength;
     },
   });
   return schema;
-}
-
-function flatten(input: unknown, wrapper: string | undefined): unknown {
-  if (wrapper === undefined || !isObject(input)) return input;
-  const { [wrapper]: nested, ...rest } = input;
-  return isObject(nested) ? { ...rest, ...nested } : input;
 }

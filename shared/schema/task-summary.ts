@@ -7,6 +7,8 @@ export interface TaskSummary {
   actions: string[];
   findings: string[];
   decisions: string[];
+  /** How many are open in all. The lists above stop at 20. */
+  totals?: Record<"blockers" | "actions" | "findings", number>;
 }
 
 /** What an export knows of its session when it asks the host for the matching task. */

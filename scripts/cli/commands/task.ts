@@ -1,5 +1,21 @@
 import type { Command } from "commander";
+import { ARTIFACT_COMMANDS } from "../../../shared/tasks/declarations/storage.ts";
+import { TASK_OPERATION_GROUPS } from "../../../shared/tasks/operations.ts";
+import { COMMANDS } from "../command-table.ts";
+import { addOperations } from "../operation-command.ts";
+
+/** With these, `handoff task` stands in for `mcp-agent-handoff` on any command line. */
+const ALSO_HERE = ["serve-stdio", "serve-http", "doctor"];
 
 export function define(command: Command): void {
-  command.action(() => command.error("This command is not built yet."));
+  for (const [heading, operations] of Object.entries(TASK_OPERATION_GROUPS))
+    addOperations(command, operations, `${heading}:`);
+  addOperations(command, ARTIFACT_COMMANDS, "Storage:");
+  for (const [name, { load }] of Object.values(COMMANDS).flatMap((group) => Object.entries(group))) {
+    if (!ALSO_HERE.includes(name)) continue;
+    const alias = command.command(name, { hidden: true });
+    command.hook("preSubcommand", async (_, chosen) => {
+      if (chosen === alias) await (await load()).define(alias);
+    });
+  }
 }

@@ -1,0 +1,90 @@
+import { HandoffError } from "../../system/errors.ts";
+import { isWithin } from "../../system/workspace.ts";
+import type { TaskConfig } from "../config.ts";
+import { find, select } from "../store/records.ts";
+import type { Row } from "../store/rows.ts";
+import type { Store } from "../store/store.ts";
+import { NO_TASK } from "../vocabulary.ts";
+import type { Call } from "./call.ts";
+import { realPath } from "./paths.ts";
+
+const CANDIDATES_SHOWN = 20;
+export const LATEST_TASK_FIRST = "updated_at DESC, id DESC";
+export const HOW_TO_START = "Start one with set_handoff_state, or `handoff task set --task-ref REF --objective TEXT`.";
+
+export type Task = Row<"tasks">;
+
+export function liveTasks(store: Store): Task[] {
+  const where = "status IN ('in_progress', 'blocked', 'review')";
+  return select(store, "tasks", { match: {}, where: [[where]], order: LATEST_TASK_FIRST });
+}
+
+/** The task that the caller named, which may be archived, or else the current one. */
+export function resolveRef(call: Call, ref: string | undefined): string {
+  if (ref !== undefined) {
+    if (isKnown(call.store, ref)) return ref;
+    throw noSuchTask(call.store, ref);
+  }
+  const task = currentTask(call);
+  if (task) return task.task_ref;
+  throw new HandoffError(`No task is live. Name one with task_ref. ${HOW_TO_START}`, "no_active_task");
+}
+
+/** A task that is not archived. */
+export function requireTask(store: Store, ref: string): Task {
+  const task = find(store, "tasks", { task_ref: ref });
+  if (task) return task;
+  if (!find(store, "archives", { task_ref: ref })) throw noSuchTask(store, ref);
+  throw new HandoffError(
+    `Task ${ref} is archived. Read it with get_archived_task, or start it again with set_handoff_state.`,
+    "task_archived",
+    { task_ref: ref },
+  );
+}
+
+/** The only live task, or the one whose worktree the caller is in. */
+export function currentTask({ store, config }: Pick<Call, "store" | "config">): Task | undefined {
+  const live = liveTasks(store);
+  const here = live.length > 1 ? tasksHere(config, live) : live;
+  if (here.length === 1 || live.length === 0) return here[0];
+  const candidates = (here.length > 1 ? here : live).slice(0, CANDIDATES_SHOWN);
+  throw new HandoffError(
+    `${live.length} tasks are live. Name one with task_ref: ${candidates.map((task) => task.task_ref).join(", ")}.`,
+    "ambiguous_task",
+    {
+      candidates: candidates.map(({ task_ref, status, target_worktree_path }) => ({
+        task_ref,
+        status,
+        target_worktree_path,
+      })),
+    },
+  );
+}
+
+/** The tasks whose target folder holds the caller. The deepest folder wins. */
+export function tasksHere({ worktree, workspace }: TaskConfig, tasks: Task[]): Task[] {
+  const targets = tasks.flatMap((task) =>
+    task.target_worktree_path ? [{ task, path: realPath(task.target_worktree_path) }] : [],
+  );
+  const cwd = realPath(process.cwd());
+  for (const place of [isWithin(worktree, cwd) ? cwd : worktree, workspace]) {
+    const around = targets.filter(({ path }) => isWithin(path, place));
+    const deepest = Math.max(...around.map(({ path }) => path.length));
+    if (around.length > 0) return around.filter(({ path }) => path.length === deepest).map(({ task }) => task);
+  }
+  return [];
+}
+
+export function isKnown(store: Store, ref: string): boolean {
+  return ref === NO_TASK || store.number("SELECT id FROM task_scopes WHERE task_ref = ?", ref) > 0;
+}
+
+function noSuchTask(store: Store, ref: string): HandoffError {
+  const known = select(store, "tasks", { match: {}, order: LATEST_TASK_FIRST, limit: CANDIDATES_SHOWN });
+  const candidates = known.map(({ task_ref, status }) => ({ task_ref, status }));
+  const others = known.length > 0 ? ` Tasks here: ${known.map((task) => task.task_ref).join(", ")}.` : "";
+  return new HandoffError(`There is no task ${ref}.${others} ${HOW_TO_START}`, "task_not_found", {
+    active: null,
+    candidates,
+  });
+}

@@ -1,0 +1,68 @@
+// Loaded by every export and every start of Pi, so it imports nothing heavy.
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import type { OperationContext } from "../operations/operation.ts";
+import { findWorkspace, primaryWorktree } from "../system/workspace.ts";
+
+export const STATE_FOLDER = ".task-state";
+
+export type Place = Pick<OperationContext, "workspace" | "overrides"> & Partial<Pick<OperationContext, "caller">>;
+
+export interface TaskConfig {
+  workspace: string;
+  /** The worktree that the caller works in. */
+  worktree: string;
+  stateDir: string;
+  database: string;
+  exportsDir: string;
+  customExportsDir: boolean;
+  currentTaskPath: string;
+  dashboardPath: string;
+}
+
+/** A flag wins over its variable. Both are relative to the workspace. */
+export function taskConfig(place: Place): TaskConfig {
+  const { workspace, overrides = {} } = place;
+  const chosen = (flag: string, name: string): string | undefined => {
+    const path = overrides[flag] || variable(name);
+    return path && resolve(workspace, path);
+  };
+  const worktree = callersWorktree(place);
+  const ownStateDir = chosen("stateDir", "STATE_DIR");
+  const ownExportsDir = chosen("exportsDir", "EXPORTS_DIR");
+  const stateDir = ownStateDir ?? join(primaryWorktree(workspace), STATE_FOLDER);
+  return {
+    workspace,
+    worktree,
+    stateDir,
+    database: join(stateDir, "tasks.db"),
+    exportsDir: ownExportsDir ?? join(stateDir, "exports"),
+    customExportsDir: (ownExportsDir ?? ownStateDir) !== undefined,
+    // Each worktree has a current task of its own.
+    currentTaskPath:
+      chosen("currentTaskPath", "CURRENT_TASK_PATH") ??
+      join(ownStateDir ?? join(worktree, STATE_FOLDER), "CURRENT_TASK.json"),
+    dashboardPath: chosen("dashboardPath", "DASHBOARD_PATH") ?? join(stateDir, "DASHBOARD.txt"),
+  };
+}
+
+export function hasTaskStore(place: Place): boolean {
+  return existsSync(taskConfig(place).database);
+}
+
+/** The value of `AGENT_HANDOFF_<name>`, unless it is blank. */
+export function variable(name: string): string | undefined {
+  return process.env[`AGENT_HANDOFF_${name}`]?.trim() || undefined;
+}
+
+export function switchedOn(name: string, byDefault = false): boolean {
+  const value = variable(name);
+  return value === undefined ? byDefault : !/^(0|false|no|off)$/i.test(value);
+}
+
+/** One `--workspace-root` often serves all worktrees, and then the current folder tells them apart. */
+function callersWorktree({ workspace, caller }: Place): string {
+  if (caller !== "cli" && caller !== "mcp") return workspace;
+  const current = findWorkspace();
+  return primaryWorktree(current) === workspace ? current : workspace;
+}

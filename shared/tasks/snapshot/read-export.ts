@@ -1,0 +1,119 @@
+// The whole file is checked here, before a transaction starts.
+import { isUtf8 } from "node:buffer";
+import { createHash } from "node:crypto";
+import { readFileSync, statSync } from "node:fs";
+import type * as z from "zod";
+import { isObject, type JsonObject, objectOf, parseJson, stringOf } from "../../schema/json.ts";
+import { HandoffError } from "../../system/errors.ts";
+import { describeIssues } from "../../system/validate.ts";
+import { size } from "../../text/units.ts";
+import { loadProseRedactor } from "../call/redact-prose.ts";
+import { sliceParts } from "../decision-id.ts";
+import { name } from "../declarations/fields.ts";
+import { decodeRow } from "../store/columns.ts";
+import { now } from "../store/records.ts";
+import { RECORD_ROWS, type RecordTable, type StoredRow, taskRow } from "../store/rows.ts";
+import { LIMITS } from "../vocabulary.ts";
+import { EXPORT_VERSION, RECORD_TABLES } from "./snapshot.ts";
+
+/** Other names for `created_at`. */
+const STAMPS = ["verified_at", "touched_at", "reviewed_at"];
+/** With its number and time, this tells a row of the other tool from every other. */
+const TELLING = ["description", "action", "decision", "command", "summary", "message", "file_path", "finding_id"];
+
+export interface Incoming {
+  taskRef: string;
+  task: StoredRow<"tasks"> | undefined;
+  /** Only the sections that the file has. */
+  sections: Map<RecordTable, StoredRow<RecordTable>[]>;
+}
+
+export async function readExport(path: string, warnings: string[]): Promise<Incoming> {
+  const file = readJson(path);
+  if (file.export_version !== undefined && file.export_version !== EXPORT_VERSION) {
+    throw refusal(
+      path,
+      `its export_version is ${JSON.stringify(file.export_version)}, and this release reads ${EXPORT_VERSION}. Upgrade pi-handoff-kit.`,
+    );
+  }
+  const snapshot = objectOf(file.snapshot);
+  const taskRef = name.safeParse(file.task_ref ?? snapshot.task_ref).data;
+  if (!taskRef || !isObject(file.snapshot))
+    throw refusal(path, "it has no task_ref and snapshot. Give a file that an export wrote.");
+
+  const redactor = await loadProseRedactor();
+  const leftOut = new Set<string>();
+  const fallbackStamp = stringOf(file.exported_at) ?? now();
+  const parse = <Parsed extends object>(
+    schema: z.ZodType<Parsed>,
+    raw: unknown,
+    section: string,
+    position = 0,
+  ): Parsed => {
+    const fields = completed(objectOf(raw), taskRef, position, fallbackStamp);
+    const result = schema.safeParse(fields);
+    if (!result.success)
+      throw refusal(
+        path,
+        `row ${position + 1} of ${section} is wrong. ${describeIssues(result.error)}. Mend it, or export again.`,
+      );
+    for (const field in fields)
+      if (!(field in result.data) && !STAMPS.includes(field)) leftOut.add(`${section}.${field}`);
+    return redactor.redact(result.data);
+  };
+
+  const sections: Incoming["sections"] = new Map();
+  for (const [section, rows] of Object.entries(snapshot)) {
+    const table = RECORD_TABLES.find((known) => known === section);
+    if (!table && Array.isArray(rows) && rows.length > 0) leftOut.add(section);
+    if (!table) continue;
+    if (!Array.isArray(rows)) throw refusal(path, `its ${table} is not a list. Mend it, or export again.`);
+    const parsed = rows.map((row, position) => parse<StoredRow<RecordTable>>(RECORD_ROWS[table], row, table, position));
+    sections.set(
+      table,
+      parsed.sort((one, other) => one.id - other.id),
+    );
+  }
+  const task = snapshot.active ? parse(taskRow, snapshot.active, "active") : undefined;
+  redactor.report(warnings);
+  // These are worked out from the task's plan at each read.
+  const lost = [...leftOut].filter((field) => !field.startsWith("active.task_plan_"));
+  if (lost.length > 0)
+    warnings.push(`not_imported: this store has no place for ${lost.join(", ")}. Keep the file if you need them.`);
+  return { taskRef, task, sections };
+}
+
+/** The JSON object in the file. */
+export function readJson(path: string): JsonObject {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats?.isFile()) throw refusal(path, "there is no such file. Check the path.");
+  if (stats.size > LIMITS.exportBytes) throw refusal(path, `it is over the limit of ${size(LIMITS.exportBytes)}.`);
+  const bytes = readFileSync(path);
+  if (!isUtf8(bytes) || bytes.includes(0))
+    throw refusal(path, "it is not UTF-8 text. Give a JSON export, saved as UTF-8.");
+  const file = parseJson(new TextDecoder().decode(bytes));
+  if (isObject(file)) return file;
+  throw refusal(path, "it is not a whole JSON object. Export it again.");
+}
+
+/** Fills in what a row of the other tool lacks. */
+function completed(raw: JsonObject, taskRef: string, position: number, fallbackStamp: string): JsonObject {
+  const row = Object.fromEntries(Object.entries(decodeRow(raw)).filter(([, value]) => value !== null));
+  const stamp = ["created_at", ...STAMPS, "updated_at"].map((field) => row[field]).find(Boolean);
+  const id = row.id ?? position + 1;
+  const identity = (): string => JSON.stringify([id, stamp, ...TELLING.map((field) => stringOf(row[field]))]);
+  return {
+    ...(typeof row.decision === "string" && sliceParts(row.decision)),
+    ...row,
+    ...(Array.isArray(row.traces) && { trace_count: row.traces.length }),
+    id,
+    uid: row.uid ?? createHash("sha256").update(identity()).digest("base64url").slice(0, 16),
+    task_ref: taskRef,
+    created_at: stamp ?? fallbackStamp,
+    updated_at: row.updated_at ?? row.resolved_at ?? stamp ?? fallbackStamp,
+  };
+}
+
+function refusal(path: string, cause: string): HandoffError {
+  return new HandoffError(`Cannot import ${path}: ${cause} Nothing was changed.`, "invalid_export");
+}
