@@ -1,3 +1,4 @@
+import { throughColours } from "./secrets/colours.ts";
 import { markerOf, type Secret } from "./secrets/detector.ts";
 import { findSecrets } from "./secrets/scan.ts";
 import { compilePatterns, findMatches } from "./secrets/user-patterns.ts";
@@ -19,7 +20,7 @@ export function createRedactor(patterns: readonly string[] = []): Redactor {
   return (text) => {
     const result = { text, count: 0 };
     for (let pass = 0; pass < MAX_PASSES; pass++) {
-      const known = findSecrets(result.text);
+      const known = throughColours(result.text, findSecrets);
       const secrets = custom.length === 0 ? known : known.concat(findMatches(result.text, custom));
       if (secrets.length === 0) break;
       const replaced = replace(result.text, secrets);

@@ -34,6 +34,8 @@ test.each([
   ['{"password": "§"}', 'a\\"b\\\\c9'],
   ["password: '§'", "it''s9"],
   ["password: §", "supersecret"],
+  ["password: §", "$ecr3t!x"],
+  ['password: "§"', "P@ssw0rd with the space"],
   ["password: §", "12345678"],
   ["DB_PASSWORD=§", "p@ss(w0rd)#;$x&y"],
   ["DB_PASSWORD=§", "пароль"],
@@ -42,6 +44,10 @@ test.each([
   ["DB_PASSWORD=§", "ab(cd)9x"],
   ["mongodb+srv://app:§@cluster.example.com/db", "p@ss/w#rd"],
 ])("In %j the awkward password %j goes whole", (place, password) => expectRedacted(place, password, "password"));
+
+test("A token with a telling prefix goes even when it reads as words", () => {
+  expectRedacted("use § now", ["sk-ant-api03", "made-up-for-this-very-test"].join("-"), "anthropic-key");
+});
 
 test("A cookie header goes whole", () => {
   expectRedacted("Cookie: §\nAccept: */*", `theme=dark; sid=${random(24)}; a=b`, "cookie");

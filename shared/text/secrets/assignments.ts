@@ -7,7 +7,7 @@ import { isSecretLiteral } from "./values.ts";
 
 /** How the names that `secretName` and `readHeader` know can end. */
 const TELLING_ENDS = [
-  '[\\w.?&"-]key|Key|KEY|y[-_](?:base|data)|(?:KEY|TOKEN|SECRET|PASSWORD)_[A-Z\\d]{1,10}',
+  '[\\w.?&"-]key|Key|KEY|y[-_](?:base|data)|_prod|_staging|(?:KEY|TOKEN|SECRET|PASSWORD)(?:S|_[A-Z\\d]{1,10})',
   "[tT]oken|TOKEN|_PAT|ecret|ECRET|ential|entials|ENTIALS|[aA]uth|AUTH|sig|-Signature",
   "ssword|SSWORD|sswd|SSWD|phrase|PHRASE|[pP]wd|_PWD|_PW|[pP]ass|PASS",
   'orization|ORIZATION|ookie|OOKIE|e-Lines|[ "][vV]alue|"refresh|"access',

@@ -28,8 +28,8 @@ function readCredential(text: string, start: number, kind: string, sure: boolean
   const window = text.slice(start, start + JUDGED_LENGTH);
   const value = window.slice(0, skip(CREDENTIAL, window, 0));
   if (value.length < (sure ? 6 : 12) || isStandIn(value) || window[value.length] === "(") return undefined;
-  const named = /^(?:your|my)[-_]|(?:token|key|here|credentials?|jwt)\.?$/i.test(value);
-  if (!isOpaque(value) && !(sure && !named && (/[\d=]/.test(value) || value.length >= 16))) return undefined;
+  const named = /^your[-_]|(?:token|key|here|credentials?|jwt)\.?$/i.test(value);
+  if (!isOpaque(value) && !(sure && !named && (/[\d=]|\..+\../.test(value) || value.length >= 16))) return undefined;
   let end = skip(CREDENTIAL, text, start);
   while (".;:".includes(text.charAt(end - 1))) end--;
   return { start, end, kind };

@@ -7,11 +7,11 @@ import { isSecretLiteral } from "./values.ts";
 const WORD = "(?<=to.|To.|TO.)(?=en|EN)|(?<=[iI_][ _-]?[kK])(?=ey|EY)|(?<=ss.|SS.)(?=ord|ORD)|(?<=SEC)(?=RET)";
 /** What follows the name: an element's text, an argument, a default, bold type, or a value that is no plain word. */
 const LINK = [
-  ">[^\\s<]",
+  ">[!-;=-~]",
   "[\"'], ?[\"']",
   "[\"']?[\\])]? (?:\\|\\||\\?\\?|or) [\"']",
   "[:*]{3} ",
-  "(?: is:?)?[ \\t]{1,24}(?:['\"`]\\w|\\S{0,24}(?:\\d|[A-Z]{2}[a-z]))",
+  "(?: is:?)?[ \\t]{1,24}(?:['\"`]\\w|[!-~]{0,24}(?:\\d|[A-Z]{2}[a-z]))",
 ].join("|");
 const LOOSE_NAME =
   /(?<=([\w.-]{1,60}))([a-zA-Z]{0,4})(>|["'], ?(?=["'])|(?:["'][\])])? (?:\|\||\?\?|or) (?=["'])|\*{0,2}:\*{0,2} | is:? |[ \t]{1,24})/y;

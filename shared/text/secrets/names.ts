@@ -36,13 +36,16 @@ export function secretName(name: string): SecretName | undefined {
   if (name.length > MAX_NAME_LENGTH) return undefined;
   const words = wordsOf(name);
   const stem = [...words];
+  const list = /(?:KEY|TOKEN|SECRET|PASSWORD)S$/.test(name);
+  if (list) stem.push(stem.pop()?.slice(0, -1) ?? "");
   while (SUFFIXES.has(stem.at(-1) ?? "")) stem.pop();
   if (!KINDS.has(stem.at(-1) ?? "")) stem.push(...(GLUED.exec(stem.pop() ?? "")?.slice(1) ?? [""]));
   const last = stem.at(-1) ?? "";
   const before = stem.at(-2) ?? "";
   const kind = KINDS.get(last);
   const upper = name === name.toUpperCase();
-  const named = (sure: boolean): SecretName | undefined => (kind ? { kind, sure, upper, words } : undefined);
+  const named = (sure: boolean): SecretName | undefined =>
+    kind ? { kind, sure: sure && !list, upper, words } : undefined;
   if (before === "no" || (NOT_SECRET_BEFORE.has(before) && !last.startsWith("passw"))) return undefined;
   switch (last) {
     case "key":

@@ -78,7 +78,11 @@ const CODE_WORDS =
 
 /** Whether an unquoted value is a variable, a type or the start of a sentence. */
 function isCode(value: string, window: string, name: SecretName, setting: Setting): boolean {
-  if (/^[-+*&!~([{<>|/$@#%:=?]/.test(value) && !(setting === "line" && looksGenerated(value))) return true;
+  if (
+    /^[-+*&!~([{<>|/$@#%:=?]/.test(value) &&
+    !(setting === "line" && (looksGenerated(value) || /^.[a-z]+\d\w*[!@#%^&*]/i.test(value)))
+  )
+    return true;
   if (/^[\w$]+(?:(?:[?!]?\.|::|->)[A-Za-z_$#][\w$]*)+!?$/.test(value))
     return !/\d/.test(value) || !looksGenerated(value);
   const endsLine = /^[ \t]*(?:[\r\n]|\\[rn]|$)|^[ \t]+#/.test(window.slice(value.length));

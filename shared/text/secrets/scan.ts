@@ -68,7 +68,7 @@ function buildScanner(): { trigger: RegExp; detectors: Detector[] } {
     const cues = group.map((one) => (one.anchors === anchors ? one.cue : `(?<=[${one.anchors}])(?:${one.cue})`));
     return `[${anchors.replace("-", "\\-")}]${gate}(?:${cues.join("|")})`;
   });
-  const trigger = new RegExp(alternatives.join("|"), "g");
+  const trigger = new RegExp(alternatives.join("|"), "gs");
   // A long first subject makes V8 compile machine code at once, without bytecode first.
   trigger.test(" ".repeat(1024));
   return { trigger, detectors: groups.flatMap(([, group]) => group) };

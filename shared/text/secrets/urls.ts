@@ -1,6 +1,6 @@
 import { type Detector, matchAt } from "./detector.ts";
-import { looksGenerated, wordSet } from "./shapes.ts";
-import { isStandIn } from "./values.ts";
+import { wordSet } from "./shapes.ts";
+import { isOpaque, isStandIn } from "./values.ts";
 
 /** Passwords are pasted unescaped, so one may hold `@`, `/` or `#`: it ends at the last `@` before a host. */
 const USER_AND_PASSWORD =
@@ -13,7 +13,7 @@ const PLACEHOLDERS = wordSet("password pass passwd pwd pw token your_password yo
 /** The password in a URL, a token that stands for its user, and the path of a chat webhook. */
 export const urls: Detector = {
   anchors: ":=",
-  cue: "(?=\\\\?/\\\\?/(?:[^\\s/:@]{0,128}(?:@|:(?!\\d{1,5}\\b[^@]))|[\\w-]{128}|[\\w.-]{0,72}(?:hook|discord)))",
+  cue: "(?=\\\\?/\\\\?/(?:[^\\0- /:@]{0,128}(?:@|:(?!\\d{1,5}\\b[^@]))|[\\w-]{128}|[\\w.-]{0,72}(?:hook|discord)))",
   find(text, at) {
     if (text[at - 1] !== ":" || (text[at] !== "/" && text[at] !== "\\")) return undefined;
     const webhook = matchAt(WEBHOOK, text, at);
@@ -23,7 +23,7 @@ export const urls: Detector = {
     if (
       login
         ? isStandIn(value) || PLACEHOLDERS.has(value.toLowerCase())
-        : !(looksGenerated(value) || (webhook && /\d/.test(value)))
+        : !(isOpaque(value) || (webhook && /\d|[a-z][A-Z]/.test(value)))
     )
       return undefined;
     const start = at + before.length;

@@ -35,10 +35,13 @@ export function isSecretLiteral(whole: string, name: SecretName): boolean {
   const value = whole.slice(0, JUDGED_LENGTH);
   if (value.length < (name.kind === "password" ? 3 : 6) || isStandIn(value)) return false;
   if (name.kind === "token" && /^[\d_]{1,9}$/.test(value)) return false;
-  if (!name.sure) return value.length >= SHORTEST_GENERATED && !/[\s(,]/.test(value) && isOpaque(value);
+  if (!name.sure) {
+    const numbered = name.kind === "token" && /[a-z]-\d{3}/.test(value);
+    return value.length >= SHORTEST_GENERATED && !/[\s(]/.test(value) && (numbered || isOpaque(value));
+  }
   if (looksGenerated(value) && !value.includes(" ")) return true;
   const words = wordsOf(value);
-  if (value.includes(" ")) return !words.some((word) => PROSE_WORDS.has(word));
+  if (value.includes(" ")) return /[a-z]\d[a-z]/.test(value) || !words.some((word) => PROSE_WORDS.has(word));
   if (/\d\d\d|[^\w.:/-]/.test(value)) return true;
   return !isPlaceholder(words) && !repeatsName(value, words, name);
 }

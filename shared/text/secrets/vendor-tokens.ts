@@ -56,7 +56,8 @@ function findPrefixed(text: string, at: number, prefixes: Prefix[]): Secret | un
     if (start < 0 || !text.startsWith(literal, start)) continue;
     const [kind, , body, rest = "[\\w-]"] = vendor;
     const distinct = literal.length >= DISTINCT_PREFIX || kind === "github-token";
-    if (!distinct && !matchAt(WORD_START, text, start)) continue;
+    const startsWord = matchAt(WORD_START, text, start) !== null;
+    if (!distinct && !startsWord) continue;
     const from = start + literal.length;
     prefix.body ??= new RegExp(body, "y");
     const least = skip(prefix.body, text, from);
@@ -64,7 +65,8 @@ function findPrefixed(text: string, at: number, prefixes: Prefix[]): Secret | un
     prefix.rest ??= new RegExp(`${rest}*`, "y");
     const sample = text.slice(from, least + JUDGED_LENGTH);
     const length = skip(prefix.rest, sample, least - from);
-    if (length < JUDGED_LENGTH && isName(sample.slice(0, length))) continue;
+    const certain = length >= JUDGED_LENGTH || (distinct && startsWord && !sample.startsWith("your"));
+    if (!certain && isName(sample.slice(0, length))) continue;
     let end = skip(prefix.rest, text, least);
     while (text[end - 1] === ".") end--;
     return { start, end, kind };
