@@ -2,7 +2,10 @@ import type { Operation } from "../../shared/operations/operation.ts";
 import { HandoffError, INVALID_INPUT } from "../../shared/system/errors.ts";
 
 export const TOOL_GROUPS: Record<string, () => Promise<readonly Operation[]>> = {
-  packets: async () => (await import("../../shared/packet/operations.ts")).PACKET_OPERATIONS,
+  packets: async () => [
+    ...(await import("../../shared/export/operations.ts")).EXPORT_OPERATIONS,
+    ...(await import("../../shared/packet/operations.ts")).PACKET_OPERATIONS,
+  ],
   memory: async () => (await import("../../shared/memory/operations.ts")).MEMORY_OPERATIONS,
   tasks: async () => (await import("../../shared/tasks/operations.ts")).TASK_OPERATIONS,
 };

@@ -62,6 +62,7 @@ export const exportHandoffState = taskFunction(storage.exportState);
 export const importHandoffState = taskFunction(storage.importState);
 export const archiveTaskState = taskFunction(storage.archive);
 export const getArchivedTask = taskFunction(storage.archived);
+export const ingestPacket = taskFunction(storage.ingest);
 export const artifacts = taskFunction(storage.artifacts);
 
 export function listReviewFindings(

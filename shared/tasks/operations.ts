@@ -44,7 +44,14 @@ export const TASK_OPERATION_GROUPS: Record<string, readonly Operation[]> = {
     lanes.updateMessage,
     lanes.listMessages,
   ],
-  Storage: [storage.exportState, storage.importState, storage.archive, storage.archived, storage.artifacts],
+  Storage: [
+    storage.exportState,
+    storage.importState,
+    storage.archive,
+    storage.archived,
+    storage.artifacts,
+    storage.ingest,
+  ],
 };
 
 export const TASK_OPERATIONS: readonly Operation[] = Object.values(TASK_OPERATION_GROUPS).flat();

@@ -26,11 +26,12 @@ export function callersFile({ context, config }: Call, path: string): string {
 
 /** A path as it is stored: relative to the repository, with forward slashes. */
 export function repositoryPath(path: string): string {
-  const portable = path.replaceAll("\\", "/");
-  if (/^(\/|[a-z]:)/i.test(portable) || portable.split("/").includes("..")) {
-    throw wrongCall(`${path} must be relative to the repository, with no "..".`);
-  }
-  return posix.normalize(portable);
+  if (isRepositoryPath(path)) return posix.normalize(path.replaceAll("\\", "/"));
+  throw wrongCall(`${path} must be relative to the repository, with no "..".`);
+}
+
+export function isRepositoryPath(path: string): boolean {
+  return !/^([\\/]|~[\\/]|[a-z]:)/i.test(path) && !path.split(/[\\/]/).includes("..");
 }
 
 export function realPath(path: string): string {

@@ -59,6 +59,20 @@ export const archived = declareTaskOperation({
   handler: async () => (await import("../handlers/archive.ts")).readArchive,
 });
 
+export const ingestInput = z.object({
+  packet: field.optionalPath.describe("Id or path; default: the newest"),
+  ...field.taskAndWriter,
+});
+
+export const ingest = declareTaskOperation({
+  name: "ingest_packet",
+  description: "Record a handoff packet's checks and changed files in a task, once.",
+  class: "action",
+  input: ingestInput,
+  cli: { name: "ingest", positionals: ["packet"], jsonWhenPiped: false },
+  handler: async () => (await import("../handlers/ingest.ts")).ingestPacket,
+});
+
 export const artifactsInput = z.object({
   operation: z.enum(["record", "search", "get", "purge"]),
   source_kind: field.optionalName,

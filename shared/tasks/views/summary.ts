@@ -14,6 +14,15 @@ const ITEMS = 20;
 const DECISIONS = 5;
 const ITEM_CHARACTERS = 400;
 
+/** Whether any task is live, and which one belongs to the session. */
+export async function findLiveTask(
+  config: TaskConfig,
+  query: TaskQuery,
+): Promise<{ live: boolean; ref: string | undefined }> {
+  const store = await openStore(config.database);
+  return { live: liveTasks(store).length > 0, ref: matchingTask(store, query)?.task_ref };
+}
+
 export async function summarize(config: TaskConfig, query: TaskQuery): Promise<TaskSummary | null> {
   try {
     const store = await openStore(config.database);
