@@ -1,0 +1,57 @@
+// Every finished tool call in the order that it touched the disk: the agent's, the user's, subagents' and rewound ones.
+import type { ToolAction, ToolStatus } from "../../schema/session.ts";
+import type { Timeline, TimelineMessage } from "../../schema/timeline.ts";
+import { stripColours } from "../../text/terminal.ts";
+
+export interface Call {
+  action: ToolAction;
+  status: ToolStatus;
+  /** Its place in the list. Commands within a call add fractions. */
+  time: number;
+  /** Null in a rewound turn. */
+  evidence: number | null;
+  /** The message that holds its output. A subagent's call has none. */
+  result: TimelineMessage | null;
+}
+
+export function listCalls({ messages, rewound }: Timeline): Call[] {
+  const calls: Call[] = [];
+  const add = (message: TimelineMessage): void => {
+    const { tool } = message;
+    if (!tool) return;
+    const evidence = message.index || null;
+    for (const { action, outcome } of tool.delegated ?? []) {
+      calls.push({ action, status: outcome.status, time: calls.length + 1, evidence, result: null });
+    }
+    if (!tool.action || !tool.outcome || tool.outcome.status === "not-run") return;
+    calls.push({ action: tool.action, status: tool.outcome.status, time: calls.length + 1, evidence, result: message });
+  };
+  let next = 0;
+  const addRewound = (before: number): void => {
+    for (let undone = rewound[next]; undone && undone.after < before; undone = rewound[++next]) add(undone.message);
+  };
+  for (const message of messages) {
+    addRewound(message.index);
+    add(message);
+  }
+  addRewound(Number.POSITIVE_INFINITY);
+  return calls.filter((call) => call.status !== "not-run");
+}
+
+const NO_OUTPUT = /^\((?:no output|empty)\)$/m;
+
+/** What a call printed, or null when that was not kept. The latest text is remembered, as it is asked for in bursts. */
+export function outputReader(timeline: Timeline): (call: Call) => string | null {
+  let last: Call | undefined;
+  let output = "";
+  return (call) => {
+    if (!call.result) return null;
+    if (call === last) return output;
+    const text = timeline.text(call.result);
+    const typed = call.result.kind === "bash-execution" && call.action.type === "shell" && `$ ${call.action.command}\n`;
+    const printed = typed && text.startsWith(typed) ? text.slice(typed.length) : text;
+    output = stripColours(printed).replace(/\r\n?/g, "\n").replace(NO_OUTPUT, "");
+    last = call;
+    return output;
+  };
+}

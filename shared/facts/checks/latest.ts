@@ -1,0 +1,120 @@
+// Walks back from the end, so that only the latest run of each check has its output read.
+import type { CheckFact } from "../../schema/work-facts.ts";
+import { oneLine } from "../../text/clip.ts";
+import type { Call } from "../calls/list.ts";
+import { contains } from "../calls/places.ts";
+import type { Work } from "../calls/replay.ts";
+import type { Run } from "../shell/run.ts";
+import { hookCheck } from "./hooks.ts";
+import { type Check, checksOf, covers } from "./identify.ts";
+import { MAY_CHECK } from "./programs.ts";
+import { type Attempt, verdictOf } from "./verdict.ts";
+
+export const MAX_CHECKS = 20;
+export const MAX_COMMAND = 200;
+/** Hooks are looked for in this many of the last commits and pushes. */
+const MAX_HOOK_CALLS = 5;
+/** Past this many, older checks are counted and not judged. */
+const MAX_JUDGED = 200;
+
+export interface JudgedCheck {
+  fact: CheckFact;
+  attempt: Attempt;
+}
+
+export interface LatestChecks {
+  /** Oldest first. */
+  checks: JudgedCheck[];
+  omitted: number;
+}
+
+export function latestChecks(work: Work, changedSince: (time: number) => number): LatestChecks {
+  const { calls, places, output } = work;
+  const judged: JudgedCheck[] = [];
+  const settledChecks = new Set<string>();
+  const settledCommands = new Set<string>();
+  let unjudged = 0;
+  let hookCalls = 0;
+  for (const call of calls.toReversed()) {
+    const { action, evidence } = call;
+    if (action.type !== "shell" || evidence === null) continue;
+    const typed = action.cwd ? `${action.cwd}\n${action.command}` : action.command;
+    const mayHook = hookCalls < MAX_HOOK_CALLS && /\bgit\b/.test(typed) && / (?:commit|push)\b/.test(typed);
+    if (!mayHook && (settledCommands.has(typed) || !MAY_CHECK.test(action.command))) continue;
+    hookCalls += Number(mayHook);
+    const runs = work.runsOf(call);
+    const attempts = attemptsIn(call, runs);
+    const hook = mayHook && attempts.length === 0 ? hookCheck(runs, places, () => output(call) ?? "") : null;
+    let settled = call.status === "ok";
+    for (const attempt of hook ? [{ ...hook, call, runs, rivals: [] }] : attempts.toReversed()) {
+      const { run, check } = attempt;
+      const key = [run.cwd, check.tool, ...check.paths, ...check.filters].join("\n");
+      if (settledChecks.has(key) || (run.cwd !== null && places.isScratch(run.cwd))) continue;
+      const verdict = run.sure && (judged.length >= MAX_JUDGED || verdictOf(attempt, output(call)));
+      if (!verdict) settled = false;
+      else settledChecks.add(key);
+      if (verdict === true) unjudged++;
+      if (!verdict || verdict === true) continue;
+      if (verdict.outcome !== "passed" && judged.some((later) => clears(later, attempt, work))) continue;
+      const inside = hook?.inside ?? (call.result ? undefined : "subagent");
+      const fact: CheckFact = {
+        command: oneLine(run.text, MAX_COMMAND),
+        ...(run.cwd !== null && run.cwd !== places.root && { cwd: places.show(run.cwd) }),
+        kind: check.kind,
+        ...verdict,
+        ...(inside && { inside }),
+        evidence,
+        files_changed_since: changedSince(run.time),
+      };
+      judged.push({ fact, attempt });
+    }
+    if (settled) settledCommands.add(typed);
+  }
+  return { checks: mostTelling(judged).reverse(), omitted: unjudged + Math.max(0, judged.length - MAX_CHECKS) };
+}
+
+/** The latest ones, but a run of the whole project is kept before narrow ones. */
+function mostTelling(judged: readonly JudgedCheck[]): JudgedCheck[] {
+  const isNarrow = ({ attempt: { check } }: JudgedCheck): number =>
+    Number(check.paths.length + check.filters.length > 0);
+  const kept = new Set(judged.toSorted((a, b) => isNarrow(a) - isNarrow(b)).slice(0, MAX_CHECKS - 1));
+  const [latest] = judged.filter((check) => !kept.has(check));
+  return judged.filter((check) => kept.has(check) || check === latest);
+}
+
+function attemptsIn(call: Call, runs: readonly Run[]): Attempt[] {
+  const stashes = runs.filter(({ name, args }) => name === "git" && args[0] === "stash");
+  // Between `git stash` and `git stash pop`, a check runs on other code than the session's.
+  const onOldCode = ({ time }: Run): boolean =>
+    stashes.some((stash) => stash.time < time && stash.args[1] !== "pop") &&
+    stashes.some((stash) => stash.time > time && stash.args[1] === "pop");
+  const found = runs.flatMap((run) => {
+    const checks = checksOf(run.name, run.args);
+    // The failure of `make lint test` may be either's.
+    const shared: Run = checks.length > 1 && run.result === "failed" ? { ...run, result: "unknown" } : run;
+    return checks.map((check): { run: Run; check: Check } => ({ run: shared, check }));
+  });
+  const last = found.slice(-MAX_CHECKS);
+  return last
+    .filter(({ run }) => !onOldCode(run))
+    .map((own) => ({ ...own, call, runs, rivals: last.filter((other) => other !== own) }));
+}
+
+/** Whether a later pass ran all that an earlier run did, so that the earlier outcome is out of date. */
+function clears({ fact, attempt: later }: JudgedCheck, earlier: Attempt, { output }: Work): boolean {
+  const [wide, narrow] = [later.check, earlier.check];
+  if (fact.outcome !== "passed" || !covers(wide, narrow)) return false;
+  if (later.run.cwd !== null && earlier.run.cwd !== null && !contains(later.run.cwd, earlier.run.cwd)) return false;
+  if (wide.tool === narrow.tool) return true;
+  const starts = (script: Attempt, { tool }: Check): boolean =>
+    linesStartingScripts(output(script.call) ?? "").some((line) => line.replace("tsgo", "tsc").includes(tool));
+  if (wide.script === null) return narrow.script !== null && wide.kind === narrow.kind && starts(earlier, wide);
+  if (narrow.script === null && starts(later, narrow)) return true;
+  const related = wide.family === narrow.family || wide.family === "any" || narrow.family === "any";
+  if (!related || (narrow.script !== null && narrow.script !== wide.script)) return false;
+  return wide.kind === narrow.kind ? !wide.script.includes(":") : wide.script === "check" && narrow.kind === "types";
+}
+
+function linesStartingScripts(output: string): string[] {
+  return output.match(/^[>$] .*/gm) ?? [];
+}

@@ -1,0 +1,177 @@
+// How one run of a check ended. A pass needs an exit code of its own, or the runner's last word.
+import type { CheckFact } from "../../schema/work-facts.ts";
+import { oneLine } from "../../text/clip.ts";
+import type { Call } from "../calls/list.ts";
+import { isLiteral, type Run } from "../shell/run.ts";
+import type { Check } from "./identify.ts";
+import type { CheckKind } from "./programs.ts";
+import { linesOf, type Sign, signsIn } from "./signs.ts";
+
+const MAX_SUMMARY = 160;
+const ALL_KINDS: CheckKind[] = ["test", "lint", "types", "build"];
+/** These print nothing when all is well. */
+const SILENT = /^(?:tsc|vue-tsc|eslint|go vet|go build|flake8|shellcheck|staticcheck)$/;
+/** These print one summary for the whole run, so it holds wherever it is seen. */
+const ONE_SUMMARY = /^(?:vitest|jest|pytest|mypy|pyright|ruff check|rspec|phpunit|ctest|cargo (?:check|build|clippy))$/;
+const NEVER_STARTED =
+  /command not found|: not found$|No module named '?(?:pytest|mypy|ruff|flake8)|is not recognized as|Missing script|No rule to make target|^npm (?:error|ERR!) enoent/i;
+const KILLED = /(?:^|: (?:line \d+: )? *\d+ )(?:Killed|Terminated)\b/;
+const STARTED_TESTS = /^RUN +v\d|^=+ test session starts/;
+const ALARMING = /\b(?:errors?|fail(?:ed|ures?)?|fatal|panic|exception|traceback)\b/i;
+
+export type Verdict = Pick<CheckFact, "outcome" | "reason" | "summary">;
+
+export interface Attempt {
+  call: Call;
+  run: Run;
+  check: Check;
+  /** All the runs of its command line. */
+  runs: readonly Run[];
+  /** The other checks in that line, whose output is mixed with its own. */
+  rivals: readonly { run: Run; check: Check }[];
+}
+
+/** Null when the check never started, as when its program is not installed. */
+export function verdictOf(attempt: Attempt, output: string | null): Verdict | null {
+  const { call, run, check } = attempt;
+  const { lines, rivals } = ownOutput(attempt, output ?? "");
+  const signs = signsIn(lines, kindsToRead(check)).filter(
+    (sign) => !rivals.some((rival) => mayHavePrinted(rival, sign, attempt)),
+  );
+  const failures = signs.filter(({ verdict }) => verdict === "failed");
+  const passes = signs.filter(
+    (sign) => sign.verdict === "passed" && (sign.kind === check.kind || isBuiltBy(check, sign)),
+  );
+  const empty =
+    check.kind === "test" &&
+    passes.every(({ line }) => line === "OK") &&
+    signs.findLast(({ verdict }) => verdict === "empty");
+  const failed: Verdict = {
+    outcome: "failed",
+    ...summaryOf(
+      failures.filter(({ isSummary }) => isSummary),
+      check,
+    ),
+  };
+  const passed: Verdict = { outcome: "passed", ...summaryOf(passes, check) };
+
+  if (run.streams.background || call.status === "running") {
+    return run.result === "ok" ? passed : { outcome: "unknown", reason: "background" };
+  }
+  const stopped =
+    call.status === "interrupted" || (run.result === "failed" && /\bg?timeout /.test(run.text) && signs.length === 0);
+  if ((stopped && run.result !== "ok") || KILLED.test(lines.findLast(Boolean) ?? ""))
+    return { outcome: "unknown", reason: "interrupted" };
+  if (empty && !failures.some(({ isSummary }) => isSummary))
+    return { outcome: "unknown", reason: "no-tests", ...summaryOf([empty], check) };
+  if (run.result === "ok") {
+    // A script can swallow its runner's exit code, and some hosts report a killed shell as a success.
+    if (check.kind === "test" && signs.findLast(({ kind }) => kind === "test")?.verdict === "failed") return failed;
+    const cutShort =
+      signs.length === 0 &&
+      rivals.length === 0 &&
+      isUncut(run, lines) &&
+      lines.some((line) => STARTED_TESTS.test(line));
+    return cutShort ? { outcome: "unknown", reason: "interrupted" } : passed;
+  }
+  if (lines.length < 20 && !signs.some(({ isSummary }) => isSummary) && lines.some((line) => NEVER_STARTED.test(line)))
+    return null;
+  if (run.result === "failed" || failures.length > 0) return failed;
+  const hidden =
+    output === null || rivals.some((rival) => rival.check.kind === check.kind && rival.run.result !== "ok");
+  return !hidden && showsPass(attempt, lines, passes) ? passed : { outcome: "unknown", reason: "hidden" };
+}
+
+/** The part of the output between the `echo` lines around the check, and the checks that share that part. */
+export function ownOutput(
+  { run, runs, rivals }: Attempt,
+  output: string,
+): { lines: string[]; rivals: Attempt["rivals"] } {
+  const lines = linesOf(output);
+  let [start, end, from, to] = [0, lines.length, 0, Number.POSITIVE_INFINITY];
+  for (const { name, args, time } of runs.slice(0, 200)) {
+    const said =
+      name === "echo" && args.every(isLiteral)
+        ? args
+            .filter((arg) => arg !== "-e")
+            .join(" ")
+            .replaceAll("\\n", "")
+            .trim()
+        : "";
+    const at = said === "" ? -1 : lines.indexOf(said, start);
+    if (at === -1) continue;
+    if (time > run.time) {
+      [end, to] = [at, time];
+      break;
+    }
+    [start, from] = [at + 1, time];
+  }
+  // Redirected output is printed by a later command, if at all.
+  if (run.streams.hidesOutput) return { lines, rivals };
+  return {
+    lines: lines.slice(start, end),
+    rivals: rivals.filter((rival) => rival.run.time > from && rival.run.time < to),
+  };
+}
+
+function kindsToRead({ kind, script, family }: Check): CheckKind[] {
+  if (kind === "test") return ["test", "build"];
+  return script !== null && kind === "lint" && !script.includes("lint")
+    ? ALL_KINDS
+    : family === "rust" || script
+      ? [kind, "build"]
+      : [kind];
+}
+
+/** Cargo's and Gradle's other commands end with the build's own last line. */
+function isBuiltBy({ family, kind }: Check, sign: Sign): boolean {
+  return sign.kind === "build" && (family === "jvm" || (family === "rust" && kind !== "test"));
+}
+
+function mayHavePrinted(rival: Attempt["rivals"][number], sign: Sign, { run, check }: Attempt): boolean {
+  if (sign.verdict === "failed" && (rival.run.result === "ok" || run.result === "failed")) return false;
+  const kind = sign.kind ?? (/error TS\d/.test(sign.line) ? "types" : /^(?:--- )?FAIL/.test(sign.line) ? "test" : null);
+  if (kind === null) return true;
+  return rival.check.kind === kind || (kind !== check.kind && rival.check.script !== null);
+}
+
+function showsPass({ run, check, rivals }: Attempt, lines: readonly string[], passes: readonly Sign[]): boolean {
+  const { filters, hidesOutput, hidesErrors } = run.streams;
+  const last = passes.at(-1);
+  const said = lines.filter((line) => line !== "" && !line.startsWith("> "));
+  if (!last) return SILENT.test(check.tool) && said.length === 0 && !hidesOutput && !hidesErrors && isUncut(run, lines);
+  if (ONE_SUMMARY.test(check.tool)) return true;
+  const selects = filters.filter(([name]) => !/^(?:head|tail|tee|cat)$/.test(name ?? ""));
+  if (selects.some((words) => !/fail|test result|\bTests\b/i.test(words.join(" ")))) return false;
+  if (!isUncut({ ...run, streams: { ...run.streams, filters: filters.filter(([name]) => name === "head") } }, lines))
+    return false;
+  const after = said.slice(said.findLastIndex((line) => line.endsWith(last.line)) + 1);
+  if (rivals.length === 0 && after.some((line) => ALARMING.test(line) && !/\b0\b/.test(line))) return false;
+  // Go reports each package apart, and a script such as `check` is several checks.
+  if (check.tool === "go test") return isUncut(run, lines);
+  if (check.kind === "test" || check.script === null || check.family === "jvm") return true;
+  return (
+    after.length <= 3 &&
+    (isUncut(run, lines) || (check.script.includes(check.kind) && lines.findLast(Boolean)?.startsWith("> ") === false))
+  );
+}
+
+/** No filter dropped a line. A host may trim blank lines from the ends, so there must be room to spare. */
+function isUncut({ streams }: Run, lines: readonly string[]): boolean {
+  return (
+    !streams.hidesOutput &&
+    streams.filters.every(([name, ...args]) => {
+      if (name === "tee" || name === "cat") return true;
+      const limit = args.includes("-c") ? 0 : Number(/^(?:-n? ?)(\d+)$/.exec(args.join(" ") || "-10")?.[1] ?? 0);
+      return (name === "head" || name === "tail") && (lines.length === 0 || lines.length + 2 < limit);
+    })
+  );
+}
+
+function summaryOf(signs: readonly Sign[], check: Check): Pick<Verdict, "summary"> {
+  const own = signs.filter(({ kind }) => kind === check.kind);
+  const last = (own.length > 0 ? own : signs).at(-1);
+  // One of several summaries would pass for the whole.
+  const partial = signs.filter(({ verdict }) => verdict === "passed").length > 1;
+  return last && !partial ? { summary: oneLine(last.line.replace(/^=+|=+$/g, ""), MAX_SUMMARY) } : {};
+}

@@ -1,0 +1,128 @@
+// What the session has done to each path so far. Where a state is in doubt, the path is forgotten rather than guessed.
+import { type Change, childOf, isBelow, newTree, type PathNode, type Stamp, subtree, type Tree } from "./tree.ts";
+
+/** A folder with more known paths than this moves, and goes, as one entry. */
+export const MAX_FOLLOWED_IN_FOLDER = 200;
+
+export interface Ledger extends Tree {
+  /** The paths whose state differs from the last commit's. */
+  uncommitted: Set<PathNode>;
+}
+
+export function newLedger(): Ledger {
+  return { ...newTree(), uncommitted: new Set() };
+}
+
+/** It is there. If it was recorded as deleted, something that was not followed has brought it back. */
+export function see(node: PathNode): void {
+  for (let at: PathNode | null = node; at && !at.exists; at = at.parent) {
+    at.exists = true;
+    if (at.change?.status === "deleted") at.change = undefined;
+  }
+}
+
+export function seeFolder(node: PathNode): void {
+  node.children ??= new Map();
+  see(node);
+}
+
+/** `mayCreate` is false for a change that needs the file to be there already. */
+export function write(ledger: Ledger, node: PathNode, stamp: Stamp, mayCreate: boolean): void {
+  if (mayCreate && !node.exists && !node.change && !node.committed) node.isNew = true;
+  see(node);
+  node.changes++;
+  record(ledger, node, { status: "changed", evidence: stamp.evidence, time: stamp.time });
+}
+
+export function record(ledger: Ledger, node: PathNode, change: Change): void {
+  node.change = change;
+  node.touchedAt = Math.max(node.touchedAt, change.time);
+  ledger.uncommitted.add(node);
+}
+
+export function remove(ledger: Ledger, node: PathNode, stamp: Stamp): void {
+  for (const gone of followedOrDropped(node)) {
+    if (gone !== node && !gone.exists) continue;
+    if (gone === node || !gone.children || gone.change) record(ledger, gone, { status: "deleted", ...stamp });
+    leave(gone);
+  }
+}
+
+/** It may or may not be there now. */
+export function forget(node: PathNode, time: number): void {
+  for (const unsure of followedOrDropped(node)) {
+    if (!unsure.exists) continue;
+    if (!unsure.children) unsure.touchedAt = Math.max(unsure.touchedAt, time);
+    unsure.change = undefined;
+    leave(unsure);
+  }
+}
+
+export function move(ledger: Ledger, source: PathNode, target: PathNode, stamp: Stamp): void {
+  if (isBelow(target, source) || isBelow(source, target)) return;
+  const nodes = subtree(source, MAX_FOLLOWED_IN_FOLDER);
+  for (const [from, to] of pairs(nodes ?? [source], target)) {
+    const whereabouts = from.whereabouts ?? { node: to };
+    const { changes } = from;
+    const listed = from === source || !from.children || from.change;
+    leave(from);
+    leave(to);
+    if (from.children) to.children ??= new Map();
+    if (!listed) {
+      see(to);
+      continue;
+    }
+    record(ledger, from, { status: "deleted", ...stamp, movedTo: whereabouts });
+    write(ledger, to, stamp, true);
+    whereabouts.node = to;
+    to.whereabouts = whereabouts;
+    to.changes = changes + 1;
+  }
+  if (!nodes) carry(source, target, stamp);
+}
+
+export function copy(ledger: Ledger, source: PathNode, target: PathNode, stamp: Stamp): void {
+  if (isBelow(target, source)) return;
+  for (const [from, to] of pairs(subtree(source, MAX_FOLLOWED_IN_FOLDER) ?? [source], target)) {
+    if (from.children) seeFolder(to);
+    if (from === source || !from.children) write(ledger, to, stamp, true);
+  }
+}
+
+/** Hands a large folder's contents over without visiting them. */
+function carry(source: PathNode, target: PathNode, stamp: Stamp): void {
+  const { parent, name } = target;
+  if (!parent || !source.parent) return;
+  const [oldParent, oldName] = [source.parent, source.name];
+  // The two nodes swap places and histories, so the children keep their parent.
+  const { children } = source;
+  const left = { ...source, children: new Map() };
+  Object.assign(source, target, { children, carried: stamp });
+  Object.assign(target, left, { carried: undefined });
+  parent.children?.set(name, source);
+  oldParent.children?.set(oldName, target);
+  if (source.whereabouts) source.whereabouts.node = source;
+}
+
+/** Each existing node with its counterpart below `target`. The first is the source itself. */
+function pairs(nodes: readonly PathNode[], target: PathNode): Map<PathNode, PathNode> {
+  const counterparts = new Map<PathNode, PathNode>();
+  for (const node of nodes) {
+    const folder = node.parent && counterparts.get(node.parent);
+    if (counterparts.size === 0) counterparts.set(node, target);
+    else if (folder && node.exists) counterparts.set(node, childOf(folder, node.name));
+  }
+  return counterparts;
+}
+
+function followedOrDropped(node: PathNode): PathNode[] {
+  const nodes = subtree(node, MAX_FOLLOWED_IN_FOLDER);
+  if (!nodes) node.children = new Map();
+  return nodes ?? [node];
+}
+
+function leave(node: PathNode): void {
+  node.exists = false;
+  if (node.whereabouts) node.whereabouts.node = null;
+  node.whereabouts = undefined;
+}

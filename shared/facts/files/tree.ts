@@ -1,0 +1,167 @@
+// The paths that a session is known to have touched or read. As a tree, so that a large folder moves in one step.
+import { escapeRegExp } from "../../text/escape-regexp.ts";
+import { GLOB } from "../shell/run.ts";
+
+/** Bounds the work of all globs and searches together, so that it stays linear in the session. */
+const MAX_VISITS = 2_000_000;
+const MAX_WILDCARDS = 4;
+
+export interface Stamp {
+  /** Null in a rewound turn. */
+  evidence: number | null;
+  /** 0 when only git's output showed the change, at some time after it. */
+  time: number;
+}
+
+export interface Change extends Stamp {
+  status: "changed" | "deleted";
+  movedTo?: Whereabouts;
+}
+
+/** Follows a file from name to name. */
+export interface Whereabouts {
+  node: PathNode | null;
+}
+
+export interface PathNode {
+  name: string;
+  parent: PathNode | null;
+  /** Set once it is known to be a folder. */
+  children: Map<string, PathNode> | undefined;
+  exists: boolean;
+  /** Its last change, then as git's index and the last commit hold it. */
+  change: Change | undefined;
+  staged: Change | undefined;
+  committed: Change | undefined;
+  /** Nothing showed it before the session wrote it, and no commit has it: git is presumed not to track it. */
+  isNew: boolean;
+  /** When it last differed, also by a change that was undone or is in doubt. */
+  touchedAt: number;
+  changes: number;
+  whereabouts: Whereabouts | undefined;
+  /** The move that took this folder here with all that is in it. */
+  carried: Stamp | undefined;
+}
+
+export interface Tree {
+  top: PathNode;
+  find(path: string): PathNode | undefined;
+  reach(path: string): PathNode;
+  /** Takes from the budget of visits, and says whether it sufficed. */
+  afford(visits: number): boolean;
+}
+
+export function newTree(): Tree {
+  const top = newNode("", null);
+  let visits = 0;
+  return {
+    top,
+    find(path) {
+      let node: PathNode | undefined = top;
+      for (const name of path.split("/")) if (name !== "") node = node?.children?.get(name);
+      return node;
+    },
+    reach(path) {
+      let node = top;
+      for (const name of path.split("/")) if (name !== "") node = childOf(node, name);
+      return node;
+    },
+    afford(count) {
+      if (visits + count > MAX_VISITS) return false;
+      visits += count;
+      return true;
+    },
+  };
+}
+
+export function childOf(parent: PathNode, name: string): PathNode {
+  parent.children ??= new Map();
+  let child = parent.children.get(name);
+  if (!child) {
+    child = newNode(name, parent);
+    parent.children.set(name, child);
+  }
+  return child;
+}
+
+export function pathOf(node: PathNode): string {
+  let path = "";
+  for (let at = node; at.parent; at = at.parent) path = `/${at.name}${path}`;
+  return path || "/";
+}
+
+export function isBelow(node: PathNode, folder: PathNode): boolean {
+  for (let at: PathNode | null = node; at; at = at.parent) if (at === folder) return true;
+  return false;
+}
+
+/** The node and all below it, parents first, or null when they are more than `limit`. */
+export function subtree(node: PathNode, limit: number): PathNode[] | null {
+  const nodes = [node];
+  for (const { children } of nodes) {
+    if (nodes.length + (children?.size ?? 0) > limit) return null;
+    if (children) nodes.push(...children.values());
+  }
+  return nodes;
+}
+
+/** The existing paths that a pattern matches, spelled as it is. Null when the search would cost too much. */
+export function glob(tree: Tree, resolve: (typed: string) => string, pattern: string): string[] | null {
+  const parts = pattern.split("/");
+  const first = parts.findIndex((part) => part.includes(GLOB));
+  const start = parts
+    .slice(0, first)
+    .map((part) => `${part}/`)
+    .join("");
+  const base = tree.find(resolve(start || "."));
+  let matches: [string, PathNode][] = base ? [[start, base]] : [];
+  for (const [at, part] of parts.slice(first).entries()) {
+    if (part === "") {
+      matches = matches.filter(([, node]) => node.children);
+      continue;
+    }
+    const matcher = nameMatcher(part);
+    if (!matcher || !tree.afford(matches.reduce((sum, [, node]) => sum + (node.children?.size ?? 0), 0))) return null;
+    const slash = first + at < parts.length - 1 ? "/" : "";
+    matches = matches.flatMap(([spelled, node]) =>
+      [...(node.children?.values() ?? [])]
+        .filter(({ name, exists }) => exists && (part.startsWith(".") || !name.startsWith(".")) && matcher.test(name))
+        .map((child): [string, PathNode] => [spelled + child.name + slash, child]),
+    );
+  }
+  return matches.map(([spelled]) => spelled).sort();
+}
+
+/** For one name with its wildcards marked. Null for so many stars that matching could take long. */
+export function nameMatcher(pattern: string): RegExp | null {
+  const [start = "", ...marked] = pattern.split(GLOB);
+  if (marked.filter((piece) => piece.startsWith("*")).length > MAX_WILDCARDS) return null;
+  const rest = marked.map((piece) => {
+    const set = /^\[([!^]?)((?:[a-z]-[a-z]|[A-Z]-[A-Z]|\d-\d|[\w.])+)\]/.exec(piece);
+    const wildcard = set ? `[${set[1] && "^"}${set[2]}]` : { "*": ".*", "?": "." }[piece[0] ?? ""];
+    return wildcard && wildcard + escapeRegExp(piece.slice(set?.[0].length ?? 1));
+  });
+  if (rest.includes(undefined)) return null;
+  try {
+    return new RegExp(`^${escapeRegExp(start)}${rest.join("")}$`);
+  } catch {
+    return null;
+  }
+}
+
+function newNode(name: string, parent: PathNode | null): PathNode {
+  return {
+    name,
+    parent,
+    children: undefined,
+    exists: false,
+    change: undefined,
+    staged: undefined,
+    committed: undefined,
+    isNew: false,
+    touchedAt: 0,
+    changes: 0,
+    whereabouts: undefined,
+    carried: undefined,
+  };
+}

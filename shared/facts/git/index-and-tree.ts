@@ -1,0 +1,107 @@
+// What git's commands do to the files.
+import { followPatch } from "../files/commands.ts";
+import { forget, record, remove, see } from "../files/ledger.ts";
+import { nodeNamed, nodesMatching, succeeded } from "../files/operands.ts";
+import { followRm } from "../files/removals.ts";
+import { followTransfer } from "../files/transfers.ts";
+import { type Options, optionsOf } from "../shell/options.ts";
+import { isLiteral } from "../shell/run.ts";
+import { type GitScene, isTracked, restore, selected, stage, uncommittedBelow, unstage } from "./staging.ts";
+
+const SUBCOMMANDS = new Map<string, (scene: GitScene, options: Options) => void>([
+  ["add", add],
+  ["mv", (scene) => stage(followTransfer(scene, "mv").flatMap((node) => uncommittedBelow(scene, node)))],
+  ["rm", rm],
+  ["apply", (scene) => succeeded(scene.run) && followPatch(scene)],
+  ["clean", clean],
+  ["stash", stash],
+  ["reset", reset],
+  ["restore", (scene, options) => restorePaths(scene, options, 0)],
+  ["checkout", checkout],
+]);
+
+export function followIndexAndTree(scene: GitScene, subcommand: string): void {
+  const options = optionsOf(scene.run.args, ["-m", "--message", "-b", "-B", "-s", "--source", "-e"]);
+  if (!options.has("--dry-run", "-n", "-p", "--patch")) SUBCOMMANDS.get(subcommand)?.(scene, options);
+}
+
+function add(scene: GitScene, options: Options): void {
+  if (!scene.run.sure || scene.run.result === "failed") return;
+  stage(selected(scene, options.operands).filter((node) => !(options.has("-u") && node.isNew)));
+}
+
+function rm(scene: GitScene, { operands, has }: Options): void {
+  const nodes = operands.flatMap((word) => nodesMatching(scene, word));
+  if (has("--cached")) {
+    for (const node of operands.every(isLiteral) ? nodes : [scene.repository]) scene.untracked.add(node);
+    return;
+  }
+  if (scene.run.result !== "failed") followRm(scene);
+  if (succeeded(scene.run)) stage(nodes.flatMap((node) => uncommittedBelow(scene, node)));
+}
+
+function reset(scene: GitScene, { operands, has }: Options): void {
+  const paths = operands.filter((word) => !word.startsWith("HEAD"));
+  if (has("--hard")) restore(scene, selected(scene, []).filter(isTracked), "committed");
+  else if (succeeded(scene.run) && !has("--soft")) unstage(selected(scene, paths));
+}
+
+/** Without `--`, the first operand is a branch unless it is a path that the session changed. */
+function checkout(scene: GitScene, options: Options): void {
+  const [first = ""] = options.operands;
+  const isPath = first === "." || !isLiteral(first) || nodeNamed(scene, first)?.touchedAt;
+  restorePaths(scene, options, options.dashes !== -1 ? options.dashes : isPath ? 0 : 1);
+}
+
+/** `revisions` is how many operands come before the paths. */
+function restorePaths(scene: GitScene, { operands, has, value }: Options, revisions: number): void {
+  const source = revisions > 0 ? operands[0] : value("-s", "--source");
+  const paths = operands.slice(revisions);
+  const indexToo = has("-S", "--staged");
+  if (paths.length === 0 && !has("-f", "--force")) return;
+  if (indexToo && !has("-W", "--worktree")) {
+    if (succeeded(scene.run)) unstage(selected(scene, paths));
+    return;
+  }
+  const named = new Set(paths.flatMap((word) => nodeNamed(scene, word) ?? []));
+  // Git refuses a path that it does not track.
+  if (succeeded(scene.run)) for (const node of named) node.isNew &&= node.staged !== undefined;
+  const from = source === undefined && !indexToo && paths.length > 0 ? "staged" : "committed";
+  restore(scene, selected(scene, paths).filter(isTracked), from);
+  // What another revision holds is not known, only that these paths are there.
+  if (source !== undefined && source !== "HEAD" && succeeded(scene.run)) for (const node of named) see(node);
+}
+
+function clean(scene: GitScene, { operands }: Options): void {
+  if (scene.run.result === "failed") return;
+  const removed = [...(scene.output() ?? "").matchAll(/^Removing (.+)$/gm)].flatMap(
+    (match) => nodeNamed(scene, match[1] ?? "") ?? [],
+  );
+  for (const node of removed) if (node.exists) remove(scene.ledger, node, scene.stamp);
+  const { filters, hidesOutput } = scene.run.streams;
+  if (removed.length > 0 && filters.length === 0 && !hidesOutput) return;
+  for (const node of selected(scene, operands.length > 0 ? operands : ["."])) {
+    if (!isTracked(node) && !node.children) forget(node, scene.stamp.time);
+  }
+}
+
+function stash(scene: GitScene, { operands, dashes, has }: Options): void {
+  const takesUntracked = has("-u", "--include-untracked", "-a", "--all");
+  const { ledger, run, stamp, stashes } = scene;
+  const [verb = "push", ...rest] = dashes === 0 ? ["push", ...operands] : operands;
+  if (verb === "push" || verb === "save") {
+    if (run.result === "failed" || scene.output()?.includes("No local changes to save")) return;
+    const nodes = selected(scene, verb === "push" ? rest : []).filter((node) => takesUntracked || isTracked(node));
+    stashes.push(new Map(nodes.flatMap((node) => (node.change ? [[node, node.change]] : []))));
+    restore(scene, nodes, "committed");
+  } else if (/^(?:pop|apply|drop)$/.test(verb) && run.sure) {
+    const at = stashes.length - 1 - Number(/\d+/.exec(rest[0] ?? "")?.[0] ?? 0);
+    const worked = run.result === "ok" || /^(?:Dropped |CONFLICT )/m.test(scene.output() ?? "");
+    for (const [node, change] of (worked && verb !== "drop" && stashes[at]) || []) {
+      if (change.status === "changed") see(node);
+      else node.exists = false;
+      record(ledger, node, { ...change, time: stamp.time });
+    }
+    if (worked && verb !== "apply" && at >= 0) stashes.splice(at, 1);
+  }
+}

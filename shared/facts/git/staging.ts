@@ -1,0 +1,81 @@
+// Each path remembers its staged and its committed state, to be put back to.
+import { see } from "../files/ledger.ts";
+import { nodeNamed, type Scene, succeeded } from "../files/operands.ts";
+import { type Change, isBelow, nameMatcher, type PathNode } from "../files/tree.ts";
+import { optionsOf } from "../shell/options.ts";
+import { GLOB, plain } from "../shell/run.ts";
+
+export interface GitScene extends Scene {
+  /** The repository's root, as far as it is known. */
+  repository: PathNode;
+  stashes: Map<PathNode, Change>[];
+  /** Paths that `git rm --cached` took from git and left on disk. */
+  untracked: Set<PathNode>;
+}
+
+/** Gives the paths that the commit took. */
+export function commitFiles(scene: GitScene): PathNode[] {
+  const options = optionsOf(scene.run.args, ["-m", "--message", "-F", "--file", "-C", "-c", "--author", "--date"]);
+  const nodes = selected(scene, options.operands);
+  if (options.has("-a", "--all") || options.operands.length > 0) stage(nodes.filter(isTracked));
+  const taken = nodes.filter(({ staged, committed }) => staged !== committed);
+  for (const node of taken) markCommitted(scene, node);
+  return taken;
+}
+
+export function markCommitted({ ledger }: Scene, node: PathNode): void {
+  node.committed = node.staged;
+  node.isNew &&= node.staged?.status === "deleted";
+  if (node.change === node.committed) ledger.uncommitted.delete(node);
+}
+
+export function isTracked({ isNew, staged }: PathNode): boolean {
+  return !isNew || staged?.status === "changed";
+}
+
+export function stage(nodes: readonly PathNode[]): void {
+  for (const node of nodes) node.staged = node.change;
+}
+
+export function unstage(nodes: readonly PathNode[]): void {
+  for (const node of nodes) node.staged = node.committed;
+}
+
+export function restore({ run, stamp }: Scene, nodes: readonly PathNode[], from: "staged" | "committed"): void {
+  for (const node of run.result === "failed" ? [] : nodes) {
+    const state = succeeded(run) ? node[from] : undefined;
+    if (node.change === node[from]) continue;
+    node.touchedAt = stamp.time;
+    node.exists = false;
+    node.change = undefined;
+    if (state ? state.status === "changed" : !node.isNew && succeeded(run)) see(node);
+    node.change = state;
+    node.staged = state;
+  }
+}
+
+/** The uncommitted paths that these pathspecs select: with none, all in the repository. */
+export function selected(scene: GitScene, pathspecs: readonly string[]): PathNode[] {
+  if (pathspecs.length === 0) return uncommittedBelow(scene, scene.repository);
+  return pathspecs.flatMap((pathspec) => {
+    const word = plain(pathspec);
+    const wildcard = word.search(/[*?]/);
+    const start = wildcard === -1 ? pathspec : `${word.slice(0, word.lastIndexOf("/", wildcard) + 1)}.`;
+    const node = word === ":/" ? scene.repository : nodeNamed(scene, start);
+    const matcher =
+      wildcard === -1 ? null : nameMatcher(word.slice(word.lastIndexOf("/") + 1).replace(/[*?]/g, `${GLOB}$&`));
+    return node ? uncommittedBelow(scene, node).filter(({ name }) => matcher?.test(name) ?? true) : [];
+  });
+}
+
+export function uncommittedBelow({ ledger }: Scene, node: PathNode): PathNode[] {
+  const { uncommitted } = ledger;
+  if (!node.children) return uncommitted.has(node) ? [node] : [];
+  return ledger.afford(uncommitted.size) ? [...uncommitted].filter((other) => isBelow(other, node)) : [];
+}
+
+/** Git no longer tracks it, so git's "deleted" says nothing of the disk. */
+export function isLeftOnDisk({ untracked }: GitScene, node: PathNode): boolean {
+  for (let at: PathNode | null = node; at; at = at.parent) if (untracked.has(at)) return true;
+  return node.staged?.status === "deleted" && node.exists;
+}

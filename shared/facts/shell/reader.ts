@@ -1,0 +1,73 @@
+import type { ParsedScript } from "unbash";
+import type { Call } from "../calls/list.ts";
+import type { Places } from "../calls/places.ts";
+import { cluesOf } from "./clues.ts";
+import { followList } from "./follow.ts";
+import type { Run } from "./run.ts";
+import { type Line, newShell } from "./state.ts";
+
+const MAX_COMMAND_LENGTH = 1_000_000;
+const MAX_REMEMBERED = 2_000;
+
+export interface Follower {
+  glob?: Line["glob"];
+  /** Called in order, so that a later glob sees what an earlier command did. */
+  onRun?: Line["onRun"];
+}
+
+/** The programs that a shell call ran or may have run. A line that does not parse ran none. */
+export type ShellReader = (call: Call, follower?: Follower) => Run[];
+
+export async function shellReader(places: Places, output: (call: Call) => string | null): Promise<ShellReader> {
+  const unbash = await import("unbash");
+  const parsed = new Map<string, ParsedScript | null>();
+  const parse = (source: string): ParsedScript | null => {
+    if (source.length > MAX_COMMAND_LENGTH) return null;
+    let script = parsed.get(source);
+    if (script === undefined) {
+      // In a Windows path, a backslash is no escape. The swap keeps every position.
+      script = unbash.parse(places.windows ? source.replace(/\\(?=[\w.*])/g, "/") : source);
+      if (script.errors?.length) script = null;
+      if (parsed.size < MAX_REMEMBERED) parsed.set(source, script);
+    }
+    return script;
+  };
+
+  return (call, { glob = () => [], onRun } = {}) => {
+    const { action, status, time } = call;
+    const script = action.type === "shell" && parse(action.command);
+    if (!script) return [];
+    const runs: Run[] = [];
+    const result = status === "ok" ? "ok" : "failed";
+    const line: Line = {
+      places,
+      clues: cluesOf(action.command, () => output(call)),
+      unfinished: status === "interrupted" || status === "running",
+      stalled: false,
+      time,
+      steps: 0,
+      parse,
+      glob,
+      onRun(run) {
+        runs.push(run);
+        onRun?.(run);
+      },
+    };
+    followList(script.commands, {
+      line,
+      shell: newShell(action.cwd ? places.resolve(places.root, action.cwd) : places.root),
+      source: action.command,
+      text: null,
+      sure: true,
+      result,
+      ending: result,
+      suspect: status === "error",
+      trustsSilence: true,
+      inLoop: false,
+      resultIsOfFirst: false,
+      depth: 0,
+      streams: { source: null, filters: [], hidesOutput: false, hidesErrors: false, background: false },
+    });
+    return runs;
+  };
+}
