@@ -22,6 +22,7 @@ import { distinctAgents } from "./routing/registry.ts";
 import { CapabilityBasedRouter } from "./routing/router.ts";
 import { A2AProtocolTransport } from "./transports/a2a.ts";
 import { TransportFactory } from "./transports/factory.ts";
+import { InboxTransport } from "./transports/inbox.ts";
 import { MCPTransport } from "./transports/mcp.ts";
 import { A2ATransport } from "./transports/plain-http.ts";
 
@@ -44,7 +45,8 @@ export class HandoffExecutor extends TypedEventEmitter<HandoffEventMap> {
     this.#router = router ?? CapabilityBasedRouter.fromConfig(this.config);
     this.#compressor = compressor ?? new HybridCompressor();
     this.#transportFactory =
-      transportFactory ?? new TransportFactory([new A2ATransport(), new MCPTransport(), new A2AProtocolTransport()]);
+      transportFactory ??
+      new TransportFactory([new A2ATransport(), new MCPTransport(), new A2AProtocolTransport(), new InboxTransport()]);
   }
 
   /** Failures are returned, never thrown. */

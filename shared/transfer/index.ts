@@ -44,6 +44,7 @@ export { type A2AProtocolOptions, A2AProtocolTransport } from "./transports/a2a.
 export type { Credentials } from "./transports/credentials.ts";
 export { TransportFactory, type TransportFactoryOptions } from "./transports/factory.ts";
 export type { HttpClient } from "./transports/http-client.ts";
+export { InboxTransport, type InboxTransportOptions } from "./transports/inbox.ts";
 export { type MCPClient, MCPTransport, type MCPTransportOptions } from "./transports/mcp.ts";
 export { A2ATransport } from "./transports/plain-http.ts";
 export * from "./triggers.ts";

@@ -1,4 +1,4 @@
-import { chainOf } from "./delivery/payload.ts";
+import { chainOf } from "./delivery/chain.ts";
 import { HandoffExecutor } from "./executor.ts";
 import type { AgentCapabilities } from "./model/agent.ts";
 import type { HandoffContext, HandoffOptions, HandoffResult } from "./model/handoff.ts";

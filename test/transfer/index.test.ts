@@ -1,9 +1,9 @@
-import { mkdirSync, readdirSync, symlinkSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { ROOT, run } from "../support/cli.ts";
 import { scratch } from "../support/scratch.ts";
-import { agent, context } from "./support.ts";
+import { agent, context, plainServer } from "./support.ts";
 
 const NAMES =
   "{ CapabilityBasedRouter, createHandoffConfig, HandoffManager, HybridCompressor, MCPTransport, TransportFactory }";
@@ -45,6 +45,13 @@ const ${NAMES} = await import("pi-handoff-kit/transfer");${PROGRAM}`;
     code: 0,
     stdout: "CRAB number\ntrue 0.66\n",
   });
+});
+
+test("The example in the docs runs as written.", async () => {
+  const [, example] = /```js\n(.*?)```/s.exec(readFileSync(join(ROOT, "docs", "transfer-library.md"), "utf8"));
+  const env = { CRAB_URL: (await plainServer()).url };
+  const { stdout } = await run(process.execPath, ["main.mjs"], { cwd: project({ "main.mjs": example }), env });
+  expect(stdout).toBe("true accepted\n");
 });
 
 function project(files) {

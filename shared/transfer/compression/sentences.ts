@@ -10,6 +10,8 @@ const KEYWORD = /\b(?:important|critical|key|main|primary|essential|significant|
 const RULE = /\b(?:must|never|always|do not|don't|only)\b/i;
 /** The middle of a path, a file name or a version. */
 const ANCHOR = /\w[./]\w/;
+/** JSON, a table row or code, pasted into a message. */
+const PASTED = /^[{[|<>]|":["{[]|\\n|[;{}]$/;
 
 export interface Sentence {
   text: string;
@@ -52,8 +54,9 @@ function split(text: string): string[] {
 }
 
 function scoreOf({ text, message: { role }, order }: Sentence, total: number): number {
+  if (PASTED.test(text)) return 0;
   const place = order === 0 ? 6 : order === total - 1 ? 2 : order < total / 5 ? 1 : 0;
-  const speaker = role === "user" ? (RULE.test(text) ? 6 : 2) : role === "tool" ? -3 : 0;
-  const substance = (text.length >= 25 ? 1 : 0) + (KEYWORD.test(text) ? 2 : 0) + (ANCHOR.test(text) ? 3 : 0);
+  const speaker = role === "user" ? (RULE.test(text) ? 7 : 3) : role === "tool" ? -3 : 0;
+  const substance = (text.length >= 25 ? 1 : 0) + (KEYWORD.test(text) ? 2 : 0) + (ANCHOR.test(text) ? 2 : 0);
   return place + speaker + substance;
 }

@@ -5,16 +5,11 @@ import { withinCeiling } from "../compression/ceiling.ts";
 import { isExtractive } from "../compression/compressors.ts";
 import { recentMessages } from "../compression/recent.ts";
 import type { CompressionConfig } from "../config.ts";
-import { CompressionError, RoutingError, ValidationError } from "../errors.ts";
+import { CompressionError, ValidationError } from "../errors.ts";
 import type { ContextCompressor, HandoffContext, HandoffOptions } from "../model/handoff.ts";
-import {
-  type CompressedContext,
-  type HandoffPayload,
-  MAX_HOPS,
-  messageSchema,
-  payloadSchema,
-} from "../model/payload.ts";
+import { type CompressedContext, type HandoffPayload, messageSchema, payloadSchema } from "../model/payload.ts";
 import { shapeErrors } from "../validator.ts";
+import { chainOf } from "./chain.ts";
 
 const conversationSchema = z.object({ messages: z.array(messageSchema) });
 
@@ -56,15 +51,6 @@ export async function buildPayload(
     ...(options.customData && { customData: cleanValue(options.customData, clean) }),
   });
   return { ...payload, compressedContext: withinCeiling(payload.compressedContext, compression.maxTokens, estimate) };
-}
-
-/** The agents that passed the conversation on, with the sender last. */
-export function chainOf({ handoffChain = [], sourceAgent }: HandoffOptions): string[] {
-  const sender = sourceAgent ? [sourceAgent.agentId] : [];
-  const chain = [...handoffChain.filter((agentId) => !sender.includes(agentId)), ...sender];
-  if (chain.length > MAX_HOPS)
-    throw new RoutingError(`This work has been passed on ${MAX_HOPS} times, which is the limit.`);
-  return chain;
 }
 
 function parse<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {

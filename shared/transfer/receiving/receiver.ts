@@ -1,0 +1,73 @@
+import { codeOf, HandoffError, messageOf } from "../../system/errors.ts";
+import { describeIssues } from "../../system/validate.ts";
+import { grouped } from "../../text/plural.ts";
+import { payloadSchema } from "../model/payload.ts";
+import { MAX_HISTORY_MESSAGES } from "../validator.ts";
+import { type StoredDelivery, storeDelivery } from "./store-delivery.ts";
+
+const MAX_WAITING = 32;
+
+/** Our own failures. Any other refusal is about what was sent. */
+const OWN_FAILURES = new Set(["write_failed", "bad_destination", "invalid_settings"]);
+const STATUSES: Readonly<Record<string, number>> = { id_taken: 409, expired: 410, busy: 429, over_quota: 507 };
+
+export interface Answer {
+  accepted: boolean;
+  responseCode: number;
+  message: string;
+  timestamp: string;
+  customData?: StoredDelivery;
+}
+
+export interface ReceiverOptions {
+  workspace: string;
+  /** The disk space that received packets may take. */
+  quotaBytes: number;
+  onStored(packetId: string): void;
+  /** Hears the whole cause, which may name local paths. The sender does not. */
+  onRefused(message: string): void;
+}
+
+/** Gives the function that answers a delivery. Deliveries take turns, so a retry waits for the try before it. */
+export function createReceiver(options: ReceiverOptions): (payload: unknown) => Promise<Answer> {
+  let turn: Promise<unknown> = Promise.resolve();
+  let waiting = 0;
+
+  const store = async (value: unknown): Promise<StoredDelivery> => {
+    const { data: payload, error } = payloadSchema.safeParse(value);
+    if (error) throw new HandoffError(`The payload is invalid. ${describeIssues(error)}.`, "invalid_payload");
+    if (payload.sessionHistory.length > MAX_HISTORY_MESSAGES) {
+      const problem = `The payload is invalid: its history is over ${grouped(MAX_HISTORY_MESSAGES)} messages.`;
+      throw new HandoffError(problem, "invalid_payload");
+    }
+    if (waiting >= MAX_WAITING) throw new HandoffError(`The receiver is busy with ${MAX_WAITING} deliveries.`, "busy");
+    waiting++;
+    const stored = turn.then(() => storeDelivery(options.workspace, payload, options.quotaBytes));
+    turn = stored.catch(() => {}).finally(() => waiting--);
+    return stored;
+  };
+
+  return async (value) => {
+    try {
+      const stored = await store(value);
+      if (!stored.duplicate) options.onStored(stored.packetId);
+      const message = `${stored.duplicate ? "Already stored" : "Stored"} as packet ${stored.packetId}.`;
+      return { ...answer(200, message), customData: stored };
+    } catch (error) {
+      options.onRefused(messageOf(error));
+      return refusal(error);
+    }
+  };
+}
+
+export function refusal(error: unknown): Answer {
+  const code = codeOf(error) ?? "";
+  if (error instanceof HandoffError && !OWN_FAILURES.has(code)) return answer(STATUSES[code] ?? 400, error.message);
+  return code === "write_failed"
+    ? answer(507, "The receiver cannot write to its disk, which may be full. Nothing was accepted.")
+    : answer(500, "The receiver could not store it. Its log has the cause.");
+}
+
+function answer(responseCode: number, message: string): Answer {
+  return { accepted: responseCode === 200, responseCode, message, timestamp: new Date().toISOString() };
+}

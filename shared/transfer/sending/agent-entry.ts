@@ -1,0 +1,88 @@
+import * as z from "zod";
+import { HandoffError, INVALID_INPUT, messageOf } from "../../system/errors.ts";
+import { readTextFile } from "../../system/text-file.ts";
+import { parseInput } from "../../system/validate.ts";
+import { ConfigurationError } from "../errors.ts";
+import { type AgentCapabilities, agentSchema } from "../model/agent.ts";
+import { checkSafeForCredentials, type HeaderMap, parseEndpoint } from "../transports/credentials.ts";
+
+/** The library's name for each transport. There, `a2a` is taken by plain HTTP. */
+const LIBRARY_NAMES = { mcp: "mcp", http: "a2a", a2a: "a2a-protocol", inbox: "inbox" };
+
+const terms = z.array(z.string().trim().min(1).max(100)).max(100).default([]);
+
+export const agentEntrySchema = z.strictObject({
+  name: z.string().regex(/^[\p{L}\p{N}][\p{L}\p{M}\p{N}._@-]{0,63}$/u, "expected up to 64 letters, digits and ._@-"),
+  transport: z.enum(["mcp", "http", "a2a", "inbox"]),
+  url: z.string().optional(),
+  skills: terms,
+  domains: terms,
+  languages: terms,
+  capacity: z.int().positive().default(1),
+  load: z.int().nonnegative().default(0),
+  availability: agentSchema.shape.availability.default("available"),
+  /** Where the token is. The token itself is read at each send, and never copied. */
+  token_file: z.string().min(1).optional(),
+  token_env: z
+    .string()
+    .regex(/^[A-Za-z_]\w*$/, "expected the name of a variable")
+    .optional(),
+});
+
+export type AgentEntry = z.output<typeof agentEntrySchema>;
+
+/** An entry that can be sent to. Without a transport, the URL tells which. */
+export function newAgentEntry(fields: { url?: string | undefined; transport?: string | undefined }): AgentEntry {
+  try {
+    const url = fields.url === undefined ? undefined : parseEndpoint(fields.url, "The URL");
+    const entry = parseInput(agentEntrySchema, { ...fields, transport: fields.transport ?? transportOf(url) });
+    const hasToken = entry.token_file !== undefined || entry.token_env !== undefined;
+    if (entry.transport === "inbox" && (url || hasToken)) {
+      throw new Error("An agent in the local inbox has no URL and no token. Give --url for an agent elsewhere.");
+    }
+    if (entry.transport !== "inbox" && !url) throw new Error(`An agent reached by ${entry.transport} needs --url.`);
+    if (url && hasToken) checkSafeForCredentials(url);
+    if (entry.token_file !== undefined) headersOf(entry);
+    return entry;
+  } catch (error) {
+    throw new HandoffError(messageOf(error), INVALID_INPUT);
+  }
+}
+
+export function capabilitiesOf(entry: AgentEntry): AgentCapabilities {
+  const { name, skills, domains, languages, availability } = entry;
+  return {
+    agentId: name,
+    agentName: name,
+    skills,
+    domains,
+    languages,
+    maxConcurrentSessions: entry.capacity,
+    currentLoad: entry.load,
+    specializations: [],
+    availability,
+    version: "",
+    metadata: { endpoint: entry.url, transport: LIBRARY_NAMES[entry.transport] },
+  };
+}
+
+export function headersOf({ name, token_file: file, token_env: variable }: AgentEntry): HeaderMap {
+  if (file === undefined && variable === undefined) return {};
+  const token = (file === undefined ? (process.env[variable ?? ""] ?? "") : readToken(file, name)).trim();
+  if (/^[!-~]+$/.test(token)) return { authorization: `Bearer ${token}` };
+  throw new ConfigurationError(`${file ?? `$${variable}`} must hold the token of ${name}, and nothing else.`);
+}
+
+function readToken(file: string, name: string): string {
+  try {
+    return readTextFile(file);
+  } catch (error) {
+    throw new ConfigurationError(`Cannot read the token of ${name}: ${messageOf(error)}.`);
+  }
+}
+
+function transportOf(url: URL | undefined): AgentEntry["transport"] {
+  if (!url) return "inbox";
+  if (/\/mcp\/?$/.test(url.pathname)) return "mcp";
+  return url.pathname.endsWith(".json") ? "a2a" : "http";
+}
