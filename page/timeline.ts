@@ -27,7 +27,7 @@ export function mountTimeline(host: HTMLElement, data: PageData): Timeline {
   let typing: ReturnType<typeof setTimeout> | undefined;
 
   const input = document.createElement("input");
-  Object.assign(input, { type: "search", placeholder: "Search the session", ariaLabel: "Search the session" });
+  Object.assign(input, { type: "search", placeholder: "Search", ariaLabel: "Search the session" });
   input.addEventListener("input", () => {
     clearTimeout(typing);
     typing = setTimeout(() => select(filter), SEARCH_DELAY_MS);
@@ -83,6 +83,8 @@ export function mountTimeline(host: HTMLElement, data: PageData): Timeline {
       listed.length === steps.length ? count(total, "message") : count(listed.length, "match", "matches");
     show(0);
     scroller.scrollTop = 0;
+    // On a narrow screen it is the whole page that scrolls.
+    if (host.getBoundingClientRect().top < 0) host.scrollIntoView();
   }
 
   function show(start: number): void {

@@ -12,7 +12,7 @@ import { type Children, h, type Tag } from "./tree.ts";
 export function pageTitle({ head }: OpenPacket): string {
   const goal = oneLine(head.facts?.goal?.text ?? "", 1000);
   // The briefing has the whole goal, so its first sentence is enough here.
-  return oneLine(/^.{20,}?[.?!](?= )/.exec(goal)?.[0] ?? goal, 140) || `Handoff from ${oneLine(head.source.agent, 40)}`;
+  return oneLine(/^.{20,}?[.?!](?= )/.exec(goal)?.[0] ?? goal, 110) || `Handoff from ${oneLine(head.source.agent, 40)}`;
 }
 
 export function banner(packet: OpenPacket): Tag {
