@@ -171,3 +171,13 @@ test("A message that was too long shows both ends and the command that opens it"
     `100,008 characters left out: handoff show ${view.packet_id} 3`,
   );
 });
+
+test("A patch is shown as a diff, under the name of its file", async () => {
+  const input = "*** Begin Patch\n*** Update File: a.ts\n@@\n same\n-old\n+new\n*** End Patch";
+  const { page } = await openPage(browser, (await viewOf([user("Fix it."), tool("apply_patch", { input })])).file);
+  expect(await page.locator(".edit :is(.subject, .diff .remove, .diff .add)").allTextContents()).toEqual([
+    "a.ts",
+    "old",
+    "new",
+  ]);
+});
