@@ -5,13 +5,18 @@ import type { Statement } from "../text/prose.ts";
 
 const STATEMENT_LENGTH = 320;
 const FILLER =
-  /^(?:(?:perfect|excellent|great|good|done|all done|ok|okay|alright|thanks|sure|yes|absolutely|exactly|aha|oh no|got it|fixed|i see(?: the \w+)?|now i (?:understand|see|have).{0,40}|(?:that's a )?(?:good|great) \w+|you'?re (?:absolutely |totally |completely )?(?:right|correct)(?: on both counts)?|i apologi[sz]e.{0,40}|(?:done[.!] )?summary(?: of \w+)?)\W*$|here(?:'s| is| are) (?:a |the |my )?(?:quick |brief )?(?:summary|what)|(?:(?:now|first|next),? )?let me\b|let's\b)/i;
+  /^(?:(?:yes, )?(?:perfect|excellent|great|good|done|all done|ok|okay|alright|thanks|sure|yes|absolutely|exactly|aha|oh no|got it|fixed|i see(?: the \w+)?|now i (?:understand|see|have).{0,40}|(?:that's a )?(?:good|great) \w+|you'?re (?:absolutely |totally |completely )?(?:right|correct)(?: on both counts)?|i apologi[sz]e.{0,40}|(?:done[.!] )?summary(?: of \w+)?)\W*$|here(?:'s| is| are) (?:a |the |my )?(?:quick |brief )?(?:summary|what)|(?:(?:now|first|next),? )?let me\b|let's\b)/i;
 const SALES_PITCH = /benefit|advantage|why this (?:is better|works)|pros\b/i;
 const PRAISE = /\b(?:much (?:cleaner|better|simpler)|more maintainable|exactly what you|production.ready)\b/i;
 const TELLING = /\b(?:because|instead of|rather than|no longer|not|never|only|root cause|so that|must)\b/i;
 
 export function isFiller({ text, under }: Statement): boolean {
   return text.length < 3 || FILLER.test(text) || SALES_PITCH.test(under) || PRAISE.test(text);
+}
+
+/** Statements on one line. List items have no full stop of their own. */
+export function joined(texts: readonly string[]): string {
+  return texts.reduce((line, text) => (line ? `${line}${/[.:!?;。]$/.test(line) ? "" : ";"} ${text}` : text), "");
 }
 
 /** Gives the statements at any length that is asked for. An ellipsis marks each gap. */

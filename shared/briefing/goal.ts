@@ -28,9 +28,10 @@ export function fixedGoalBlock(story: Story): Block {
   return { section: "Goal", entries: isFixed ? [goalEntry(goalLabel(goal), goal, story, 100)] : [] };
 }
 
-export function rulesBlock({ facts, now, told }: Story): Block {
+export function rulesBlock(story: Story): Block {
+  const { facts, told } = story;
   const rules = facts.rules.filter(({ kind }) => kind === "rule");
-  const lines = rules.map((rule) => ruleLine(rule, now));
+  const lines = rules.map((rule) => ruleLine(rule, story));
   // From both ends inwards: the first rules set the terms of the work, and the last are the freshest.
   const fromEnds = (at: number): number => Math.min(at, rules.length - 1 - at);
   const entries = lines.map((line, at): Entry => {
@@ -46,9 +47,13 @@ export function rulesBlock({ facts, now, told }: Story): Block {
   };
 }
 
-export function ruleLine(rule: RuleFact, now: Date): string {
+export function ruleLine(rule: RuleFact, { now, requestAt, quote }: Story): string {
   const said = rule.packet && rule.said_at ? ` (inherited; said ${age(new Date(rule.said_at), now)})` : "";
-  return `- ${quoted(rule.text, 400)}${cite(rule)}${said}`;
+  const { repeated } = rule;
+  const often = repeated ? ` (asked for ${quoted(repeated.phrase, 40)} in ${repeated.times} prompts)` : "";
+  const proposal = !rule.packet && /^(?:yes|yeah|no)\b/i.test(rule.text) && requestAt(rule.evidence)?.answers;
+  const context = proposal ? `, in answer to ${quote(proposal.text, 160)}` : "";
+  return `- ${quoted(rule.text, 400)}${cite(rule)}${context}${often}${said}`;
 }
 
 /** A request, with the proposal that it answers. */

@@ -4,53 +4,33 @@ import { isSubstantial, mainReport } from "../facts/conversation/turns.ts";
 import type { TimelineMessage } from "../schema/timeline.ts";
 import { count } from "../text/plural.ts";
 import { statementsOf } from "../text/prose.ts";
-import { digester, isFiller } from "./digest.ts";
+import { digester, joined } from "./digest.ts";
 import { requestText, ruleLine } from "./goal.ts";
 import type { Block, Entry } from "./layout.ts";
 import { cite, type Story } from "./story.ts";
 
 const RECENT_TURNS = 14;
 const BUSIEST_TURNS = 8;
-const TURNS_SEARCHED = 80;
-const CONCEDES =
-  /^(?:\W*(?:ah|oh|oh no|yes|sorry|absolutely)\W+)?(?:you'?re (?:\w+ )?(?:right|correct)|you are (?:\w+ )?right|good (?:catch|point)|my (?:mistake|bad|apologies)|i apologi[sz]e|sorry|i was wrong|i misunderstood)/i;
-const PRINCIPLE = /\b(?:should(?:n't)?|must|is for|is meant|never|always|only|don't need|instead|because|by design)\b/i;
 
-/** The turns in which the user corrected the agent: these hold the decisions that a successor would undo. */
 export function correctionsBlock(story: Story): Block {
-  const { turns, facts, timeline, quote, told, current } = story;
-  const searched = turns.slice(-TURNS_SEARCHED);
-  const entries = searched.flatMap((turn, at): Entry[] => {
-    const objections = facts.rules.filter(
-      ({ kind, evidence, packet }) => kind === "correction" && !packet && evidence === turn.index,
-    );
-    const [reply] = turn.said;
-    const replyText = reply && turn.index > 0 ? timeline.text(reply) : "";
-    const conceded = CONCEDES.test(replyText.slice(0, 80));
-    if (turn === current || told.has(cite(turn.index)) || (!conceded && objections.length === 0)) return [];
-
-    const lesson = conceded
-      ? statementsOf(replyText)
-          .filter((each) => !isFiller(each) && !each.text.endsWith(":"))
-          .slice(0, 4)
-      : [];
-    const key = lesson.filter(({ text }) => PRINCIPLE.test(text));
-    const learned = (key.length > 0 ? key : lesson).slice(0, 2).map(({ text }) => text);
+  const { facts, timeline, quote, told, current } = story;
+  const entries = [...story.corrections].flatMap(([turn, { objection, lesson, isPrinciple }]): Entry[] => {
+    const learned = isPrinciple || !story.wasDisputed(turn) ? lesson : [];
+    if (turn === current || told.has(cite(turn.index)) || (!objection && learned.length === 0)) return [];
     for (const text of learned) told.add(text);
-    const objection = objections.map(({ text }) => text).join(" ");
     const line = (asked: number, answered: number): string => {
       const words = turn.text.length <= asked || !objection ? turn.text : objection;
       const agreed =
-        reply && learned.length > 0 ? ` Agent: ${quote(learned.join(" "), answered)}${cite(reply.index)}` : "";
+        learned.length > 0 ? ` Agent: ${quote(joined(learned), answered)}${cite(turn.said[0]?.index ?? 0)}` : "";
       return `- User: ${quote(words, asked)}${cite(turn.index)}${agreed}`;
     };
-    const importance =
-      (key.length > 0 ? 62 : conceded ? 44 : 42) + (14 * (at + 1)) / searched.length + 25 * story.relevance(turn.text);
+    const lateness = (14 * turn.index) / timeline.messages.length;
+    const importance = (isPrinciple ? 64 : objection ? 54 : 46) + lateness + 25 * story.relevance(turn.text);
     told.add(`corrected${cite(turn.index)}`);
     return [
       [
         [line(130, 220), importance],
-        [line(350, 350), importance - 28],
+        [line(350, 350), importance - 24],
       ],
     ];
   });
@@ -58,7 +38,7 @@ export function correctionsBlock(story: Story): Block {
   return {
     section: "Important Evidence",
     label: "Where the user corrected the agent, oldest first:",
-    entries: [...inherited.map((rule): Entry => [[ruleLine(rule, story.now), 58]]), ...entries, ...answers(story)],
+    entries: [...inherited.map((rule): Entry => [[ruleLine(rule, story), 58]]), ...entries, ...answers(story)],
   };
 }
 
@@ -87,7 +67,10 @@ export function historyBlock(story: Story): Block {
     const digest = report && reportDigest(report, story);
     const line = (asked: number, reported: number): string => {
       const words = digest?.(reported);
-      const said = report && words ? `Agent: ${story.quote(words, reported + 30)}${cite(report.index)}` : "";
+      const said =
+        report && words
+          ? `Agent${story.wasDisputed(turn) ? " (the user then objected)" : ""}: ${story.quote(words, reported + 30)}${cite(report.index)}`
+          : "";
       const pasted = turn.pastedError ? ` (with ${story.quote(turn.pastedError, 100)})` : "";
       const ask = isTold
         ? turn.index > 0

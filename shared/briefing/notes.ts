@@ -4,7 +4,7 @@ import { summaryParts } from "../facts/conversation/summary.ts";
 import { coverage, termsOf } from "../facts/conversation/terms.ts";
 import { isSubstantial, mainReport } from "../facts/conversation/turns.ts";
 import { type Statement, sentencesOf, statementsOf } from "../text/prose.ts";
-import { digester } from "./digest.ts";
+import { digester, joined } from "./digest.ts";
 import type { Block, Entry } from "./layout.ts";
 import { outdatedTest } from "./outdated.ts";
 import { cite, type Story } from "./story.ts";
@@ -12,9 +12,10 @@ import { cite, type Story } from "./story.ts";
 const MESSAGES_SEARCHED = 300;
 const NOTES_OFFERED = 16;
 const CAUSE =
-  /\b(?:root cause|the (?:real |actual |fundamental |underlying )?(?:issue|problem|cause|reason|bug) (?:is|was|here is)|reason being|that's the (?:issue|problem|bug)|turns out|caused by|known (?:\w+ ){0,2}(?:bug|issue|conflict|limitation))\b/i;
+  /\b(?:root cause(?= is| was|:)|the (?:real |actual |fundamental |underlying )?(?:issue|problem|cause|reason|bug) (?:is|was|here is)|reason being|that's the (?:issue|problem|bug)|turns out|caused by|known (?:\w+ ){0,2}(?:bug|issue|conflict|limitation))\b/i;
 const CHOICE =
   /\b(?:because|instead(?: of)?|rather than|so that|otherwise|decided|i chose|went with|opted|trade-?off|work(?:ing)? ?around|on purpose|deliberately|intentionally|(?:doesn't|does not|didn't|did not|won't) (?:work|support|allow)|reverted|so (?:i|we) (?:don't|need|use|have)|since (?:it|that|the|we))\b|(?:^|\. )note:/i;
+const GIVES_REASON = /\b(?:because|since|so|otherwise|to avoid)\b/i;
 const HEDGE =
   /\b(?:might|maybe|perhaps|probably|likely|seems?|could be|i suspect|let me (?:check|see|look|debug|verify|read))\b|\?$/i;
 const PASSING =
@@ -95,7 +96,7 @@ export function summaryBlock({ timeline, quote, relevance }: Story): Block {
   return { section: "Completed Work", label: "From the agent's last compaction:", entries: digest(450) ? [forms] : [] };
 }
 
-function spokenNotes({ turns, timeline, told, relevance }: Story): Note[] {
+function spokenNotes({ turns, timeline, told, relevance, wasDisputed }: Story): Note[] {
   const said = turns.slice(-MESSAGES_SEARCHED).flatMap((turn) => turn.said.map((message) => ({ message, turn })));
   const notes: Note[] = [];
   const foundIn = new Map<unknown, number>();
@@ -106,11 +107,11 @@ function spokenNotes({ turns, timeline, told, relevance }: Story): Note[] {
     const statements = statementsOf(whole);
     const at = bestReason(statements, told);
     const statement = statements[at];
-    if (!statement) continue;
+    if (!statement || (wasDisputed(turn) && !(turn.closed && CAUSE.test(statement.text)))) continue;
     const next = statements[at + 1];
     const needsNext =
       next && (statement.text.length < 60 || ACTS.test(next.text)) && !HEDGE.test(next.text) && !told.has(next.text);
-    const text = (needsNext ? `${statement.text} ${next.text}` : statement.text).replace(/:$/, ".");
+    const text = (needsNext ? joined([statement.text, next.text]) : statement.text).replace(/:$/, ".");
     const rank = foundIn.get(turn) ?? 0;
     foundIn.set(turn, rank + 1);
     const isProposal = turn.changes === 0 && message === turn.reports.at(-1);
@@ -120,9 +121,10 @@ function spokenNotes({ turns, timeline, told, relevance }: Story): Note[] {
       (text.includes("`") ? 4 : 0) +
       (turn.reports.includes(message) && !isProposal ? 8 : 0) -
       (PASSING.test(text) ? 14 : 0) -
+      (CAUSE.test(text) || GIVES_REASON.test(text) ? 0 : 16) -
       Math.min(12, 2 * rank) +
       25 * relevance(text);
-    if (text.length > 50) notes.push({ text, index: message.index, importance });
+    if (text.length > 50 && importance > 42) notes.push({ text, index: message.index, importance });
   }
   return notes;
 }
@@ -172,7 +174,7 @@ function wholeItems(statements: readonly Statement[]): string[] {
   const items: string[] = [];
   for (const { text, opens, depth } of statements) {
     if ((opens && depth <= top) || items.length === 0) items.push(text);
-    else items.push(`${items.pop()} ${text}`);
+    else items.push(joined([items.pop() ?? "", text]));
   }
   return items.filter((item) => item.length > 12 && !/^\W*none\b|:$/i.test(item));
 }

@@ -5,7 +5,7 @@ import type { TimelineMessage } from "../schema/timeline.ts";
 import { inline, literal } from "../text/inline.ts";
 import { count } from "../text/plural.ts";
 import { statementsOf } from "../text/prose.ts";
-import { digester } from "./digest.ts";
+import { digester, joined } from "./digest.ts";
 import { gitEntries } from "./git.ts";
 import type { Block, Entry } from "./layout.ts";
 import { cite, type Story } from "./story.ts";
@@ -104,7 +104,7 @@ function lastMoves(turn: Turn, story: Story): Entry[] {
   const words = worked.said.slice(-3).map((message, at, all): Entry => {
     const statements = statementsOf(timeline.text(message));
     for (const { text } of statements) told.add(text);
-    const text = statements.map((statement) => statement.text).join(" ");
+    const text = joined(statements.map((statement) => statement.text));
     const isLast = at === all.length - 1;
     const line = (limit: number): string =>
       `- The agent ${isLast ? "last " : ""}said: ${quote(text, limit)}${cite(message.index)}`;

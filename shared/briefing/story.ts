@@ -4,6 +4,7 @@ import { coverage, termsOf } from "../facts/conversation/terms.ts";
 import { currentTurn, type Turn, turnsOf } from "../facts/conversation/turns.ts";
 import type { RequestFact } from "../schema/facts.ts";
 import { inline } from "../text/inline.ts";
+import { type Correction, correctionsOf } from "./corrections.ts";
 import type { BriefingMaterial } from "./material.ts";
 
 export interface Story extends BriefingMaterial {
@@ -11,6 +12,9 @@ export interface Story extends BriefingMaterial {
   current: Turn | undefined;
   /** The current turn was cut off. */
   unfinished: boolean;
+  corrections: ReadonlyMap<Turn, Correction>;
+  /** The user objected before any other work was done, so what the agent said in that turn cannot be relied on. */
+  wasDisputed(turn: Turn): boolean;
   /** Statements that have a place already, so that none is told twice. */
   told: Set<string>;
   /** From 0 to 1: how much of the goal given at export a text speaks of. */
@@ -25,6 +29,7 @@ export function storyOf(material: BriefingMaterial): Story {
   const turns = turnsOf(timeline);
   const current = currentTurn(turns);
   const focus = facts.goal?.evidence === null ? termsOf(facts.goal.text).slice(0, 30) : [];
+  const corrections = correctionsOf(turns, timeline, facts);
   const { cwd } = timeline.session;
   const folder = cwd && cwd.length > 3 ? `${cwd.replace(/\/$/, "")}/` : null;
   return {
@@ -32,6 +37,13 @@ export function storyOf(material: BriefingMaterial): Story {
     turns,
     current,
     unfinished: current !== undefined && isUnfinished(current, turns, facts.cut_off),
+    corrections,
+    wasDisputed(turn) {
+      const position = turns.lastIndexOf(turn);
+      const next = turns.slice(position + 1, position + 4);
+      const objected = next.findIndex((each) => corrections.has(each));
+      return objected !== -1 && next.slice(0, objected).every(({ calls }) => calls === 0);
+    },
     told: new Set(),
     relevance: (text) => Math.min(1, coverage(focus, text) * Math.max(1, focus.length / 3)),
     quote: (text, limit) => quoted(folder ? text.replaceAll(folder, "") : text, limit),

@@ -15,6 +15,8 @@ const ruleFact = words.extend({
   /** A `correction` objected to something that the agent did, and may not reach beyond it. */
   kind: z.enum(["rule", "correction"]),
   said_at: z.string().optional(),
+  /** It counts as a rule because the user asked for `phrase` in this many prompts. */
+  repeated: z.object({ phrase: z.string(), times: z.int().positive() }).optional(),
 });
 
 const requestFact = words.extend({

@@ -18,7 +18,7 @@ const ORDER = anyOf(
 const STANDING = anyOf(
   /\b(?:from now on|going forward|in (?:the )?future,|under no circumstances?|at all times|as a rule|(?:rule|important|constraint|convention)s?:)/,
   /\b(?:you|we) (?:should |must |will |can |do )?(?:never|always) (?!\w+ed\b|get|see|had|did|ran|said)|\b(?:you|we) (?:must|may not|shouldn'?t|should not|are not allowed|don'?t (?:use|want|do|allow|commit)|only use)\b/,
-  /\b(?:must(?! have been| be (?:a|the|some))|should (?:never|always)|(?:is|are) (?:not allowed|forbidden|off.limits))\b/,
+  /\b(?:(?<!\b(?:this|that|it|there)(?: \w+)? )must(?! have been| be (?:a|the|some))|should (?:never|always)|(?:is|are) (?:not allowed|forbidden|off.limits))\b/,
   /\bi(?: would|'d)? (?:only want|prefer|never want|always want|don'?t want|do not want|hate)\b/,
   /\b(?:keep|leave) .{1,60}\b(?:as is|as it is|alone|unchanged|untouched|intact|stable|compatible)\b|\bwithout (?:asking|changing|touching|breaking|adding)\b/,
   /\buse [^,.]{1,40}(?:, not|, never| instead of| rather than) |\b(?:before|after) (?:you (?:commit|push|finish|start)|each|every|committing|pushing)\b|\bwhenever you\b/,
@@ -66,10 +66,16 @@ export function userSentences(turns: readonly Turn[]): UserSentence[] {
 export function findRules(sentences: readonly UserSentence[], timeline: Timeline): RuleFact[] {
   const rules = new Map<string, RuleFact>();
   const manners = new Map<string, UserSentence[]>();
-  const add = ({ text, evidence }: UserSentence, kind: RuleFact["kind"]): void => {
+  const add = ({ text, evidence }: UserSentence, kind: RuleFact["kind"], repeated?: RuleFact["repeated"]): void => {
     const said = timeline.messages[evidence - 1]?.timestamp;
     rules.delete(text.toLowerCase());
-    rules.set(text.toLowerCase(), { text: clip(text, RULE_LENGTH), evidence, kind, ...(said && { said_at: said }) });
+    rules.set(text.toLowerCase(), {
+      text: clip(text, RULE_LENGTH),
+      evidence,
+      kind,
+      said_at: said ?? undefined,
+      repeated,
+    });
   };
   for (const [position, sentence] of sentences.entries()) {
     const text = sentence.text.replaceAll("’", "'");
@@ -81,12 +87,16 @@ export function findRules(sentences: readonly UserSentence[], timeline: Timeline
     const next = sentences[position + 1];
     const isBare = text.length < 32 && /\b(?:that|this|it|wrong)\b/i.test(text) && next?.evidence === sentence.evidence;
     const joined = isBare && !kindOf(next.text) ? `${sentence.text} ${next.text}` : sentence.text;
-    add(isBare ? verbatim(sentence, joined, timeline) : sentence, kind);
+    const before = sentences[position - 1];
+    const isAnswer = /^(?:if (?:yes|so|not)|otherwise)\b/i.test(text) && before?.evidence === sentence.evidence;
+    const whole = isAnswer ? `${before.text} ${sentence.text}` : joined;
+    add(whole === sentence.text ? sentence : verbatim(sentence, whole, timeline), kind);
   }
   // What the user had to ask for three times is a rule, though no sentence says so.
-  for (const said of manners.values()) {
+  for (const [phrase, said] of manners) {
     const shortest = said.reduce((best, each) => (each.text.length < best.text.length ? each : best));
-    if (new Set(said.map(({ evidence }) => evidence)).size >= 3) add(shortest, "rule");
+    const times = new Set(said.map(({ evidence }) => evidence)).size;
+    if (times >= 3) add(shortest, "rule", { phrase, times });
   }
   return [...rules.values()].sort((a, b) => a.evidence - b.evidence);
 }
