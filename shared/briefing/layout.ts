@@ -16,7 +16,7 @@ export type Section = (typeof SECTIONS)[number];
 /** Importance runs from 100, without which the reader goes wrong, to 0, which only fills spare room. */
 export type Form = readonly [text: string, importance: number];
 
-/** The forms of one line, shortest first. */
+/** The forms of one line, shortest first. With none, it is only counted among those left out. */
 export type Entry = readonly Form[];
 
 export interface Block {

@@ -10,6 +10,7 @@ import { gitEntries } from "./git.ts";
 import type { Block, Entry } from "./layout.ts";
 import { cite, type Story } from "./story.ts";
 
+const TASK_ITEMS = 8;
 const CUT_OFF: Record<CutOffFact["reason"], string> = {
   aborted: "The last turn was interrupted before it finished",
   error: "The last turn was cut off by an error",
@@ -53,7 +54,7 @@ export function cutOffEntries({ facts: { cut_off: cutOff } }: Story): Entry[] {
 export function taskBlock({ task }: Story): Block {
   if (!task) return { section: "Current Status", entries: [] };
   const list = (label: string, items: readonly string[], importance: number): Entry[] =>
-    items.slice(0, 8).map((item, at) => [[`- ${label}: ${inline(item, 220)}`, importance - 7 * at]]);
+    items.map((item, at) => (at < TASK_ITEMS ? [[`- ${label}: ${inline(item, 220)}`, importance - 7 * at]] : []));
   return {
     section: "Current Status",
     label: `Task ${literal(task.ref, 80)} (${inline(task.status, 30)}), from the task store:`,

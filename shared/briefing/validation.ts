@@ -5,7 +5,7 @@ import { count } from "../text/plural.ts";
 import type { Block, Entry } from "./layout.ts";
 import { cite, type Story } from "./story.ts";
 
-const CHECKS_OFFERED = 16;
+const OFFERED_PER_KIND = 5;
 const KINDS = { test: "tests", lint: "lint", types: "type check", build: "build" };
 const REASONS = {
   hidden: "its exit code was hidden, and its output does not tell",
@@ -16,9 +16,9 @@ const REASONS = {
 
 export function validationBlock(story: Story): Block {
   const { checks, files } = story.facts;
-  const offered = checks.slice(-CHECKS_OFFERED);
-  const entries = offered.map((check, at): Entry => {
-    const newer = offered.slice(at + 1).filter(({ kind }) => kind === check.kind).length;
+  const entries = checks.map((check, at): Entry => {
+    const newer = checks.slice(at + 1).filter(({ kind }) => kind === check.kind).length;
+if (newer >= OFFERED_PER_KIND) return [];
     const importance =
       newer === 0
         ? 95
@@ -40,7 +40,7 @@ export function validationBlock(story: Story): Block {
     section: "Validation",
     label: checks.length > 0 ? "The latest run of each check, from its own output, oldest first:" : undefined,
     entries,
-    more: (leftOut) => `${count(leftOut + checks.length - offered.length, "earlier check")} in \`facts.checks\`.`,
+    more: (leftOut) => `${count(leftOut, "earlier check")} in \`facts.checks\`.`,
   };
 }
 
