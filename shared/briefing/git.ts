@@ -42,15 +42,16 @@ export function gitEntries(story: Story): Entry[] {
 
 export function commitsBlock({ facts, relevance }: Story): Block {
   const { commits } = facts;
-  const line = (commit: CommitFact): string => `- ${literal(commit.sha ?? "id unknown", 12)} ${inline(commit.subject, 130)}${cite(commit)}`;
+  const line = (commit: CommitFact): string =>
+    `- ${literal(commit.sha ?? "id unknown", 12)} ${inline(commit.subject, 130)}${cite(commit)}`;
   return {
     section: "Completed Work",
     label: "Commits, oldest first:",
-entries: commits.map((commit, at): Entry => {
-const back = commits.length - 1 - at;
-return back < COMMITS_OFFERED ? [[line(commit), 82 - 5 * back ** 0.9 + 20 * relevance(commit.subject)]] : [];
-}),
-more: (leftOut) => `${leftOut} more in \`facts.commits\`.`,
+    entries: commits.map((commit, at): Entry => {
+      const back = commits.length - 1 - at;
+      return back < COMMITS_OFFERED ? [[line(commit), 82 - 5 * back ** 0.9 + 20 * relevance(commit.subject)]] : [];
+    }),
+    more: (leftOut) => `${leftOut} more in \`facts.commits\`.`,
   };
 }
 

@@ -91,7 +91,8 @@ export function historyBlock(story: Story): Block {
   return {
     section: "Completed Work",
     label: "Earlier requests and the agent's claims, oldest first (later work may have changed them):",
-    entries: [...entries, ...earlier.slice(chosen.length).map(() => [])], more: (leftOut) => `${count(leftOut, "more turn")}: see \`facts.requests\`.`,
+    entries: [...entries, ...earlier.slice(chosen.length).map(() => [])],
+    more: (leftOut) => `${count(leftOut, "more turn")}: see \`facts.requests\`.`,
   };
 }
 

@@ -18,7 +18,7 @@ export function validationBlock(story: Story): Block {
   const { checks, files } = story.facts;
   const entries = checks.map((check, at): Entry => {
     const newer = checks.slice(at + 1).filter(({ kind }) => kind === check.kind).length;
-if (newer >= OFFERED_PER_KIND) return [];
+    if (newer >= OFFERED_PER_KIND) return [];
     const importance =
       newer === 0
         ? 95

@@ -27,7 +27,7 @@ export function literal(text: string, limit = text.length): string {
 }
 
 function singleLine(text: string, limit: number): string {
-  return oneLine(inert(text), Math.max(limit, 1));
+  return oneLine(inert(text.toWellFormed()), Math.max(limit, 1));
 }
 
 function escaped(text: string): string {

@@ -5,25 +5,72 @@ import { assistant, bash, edit, user, write } from "../support/pi-session.ts";
 const compaction = (summary) => ({ type: "compaction", summary, firstKeptEntryId: "e1", tokensBefore: 1 });
 
 test("a short session gets a short briefing", async () => {
-  const { content } = await briefed([user("Add a health endpoint."), write("src/health.ts"), bash("npm test", "Tests  3 passed (3)"), assistant("Added `/health`.")]);
-  expect(content).toMatchInlineSnapshot();
+  const { content } = await briefed([
+    user("Add a health endpoint."),
+    write("src/health.ts"),
+    bash("npm test", "Tests  3 passed (3)"),
+    assistant("Added `/health`."),
+  ]);
+  expect(content).toMatchInlineSnapshot(`
+    "## Goal
+
+    - The user asked: “Add a health endpoint.” [#1]
+
+    ## Current Status
+
+    - The agent's closing report (its own claims): “Added \`/health\`.” [#6]
+
+    ## Completed Work
+
+    Nothing found.
+
+    ## Important Evidence
+
+    Nothing found.
+
+    ## Validation
+
+    - No tests ran in this session, and no lint, type check or build was seen.
+
+    ## Risks and Caveats
+
+    Nothing found.
+
+    ## Next Steps
+
+    - The agent closed the latest request and listed nothing as left to do. Wait for the user's next instruction."
+  `);
 });
 
 test("the agent's claim of a pass stays a claim beside the evidence", async () => {
-  const { sections } = await briefed([user("Fix the parser."), edit("parse.ts"), bash("npm test | tail -3", "Tests  2 failed | 5 passed (7)"), assistant("All tests pass.")]);
+  const { sections } = await briefed([
+    user("Fix the parser."),
+    edit("parse.ts"),
+    bash("npm test | tail -3", "Tests  2 failed | 5 passed (7)"),
+    assistant("All tests pass."),
+  ]);
   expect(sections["Current Status"]).toContain("(its own claims): “All tests pass.” [#6]");
   expect(sections.Validation).toContain("(tests): FAILED");
   expect(sections["Next Steps"]).toMatch(/^- Still failing: `npm test/);
 });
 
 test("a turn that ended on an error says so, and its request is the next step", async () => {
-  const { sections } = await briefed([user("Rename the flag."), assistant("Starting with the parser."), edit("cli.ts"), assistant("", { stopReason: "error", errorMessage: "429 rate limit" })]);
+  const { sections } = await briefed([
+    user("Rename the flag."),
+    assistant("Starting with the parser."),
+    edit("cli.ts"),
+    assistant("", { stopReason: "error", errorMessage: "429 rate limit" }),
+  ]);
   expect(sections["Current Status"]).toContain("The last turn was cut off by an error: `429 rate limit`");
   expect(sections["Next Steps"]).toBe("- Finish the latest request: “Rename the flag.” [#1]");
 });
 
 test("a summary's next steps count only until the work goes past them", async () => {
-  const start = [user("Port the three parsers."), edit("a.ts"), compaction("## Goal\nPort them.\n\n## Next Steps\n1. Port the YAML parser")];
+  const start = [
+    user("Port the three parsers."),
+    edit("a.ts"),
+    compaction("## Goal\nPort them.\n\n## Next Steps\n1. Port the YAML parser"),
+  ];
   expect((await briefed(start)).sections["Next Steps"]).toContain("“Port the YAML parser” [#4]");
   const finished = await briefed([...start, edit("yaml.ts"), assistant("All three are ported.")]);
   expect(finished.sections["Next Steps"]).not.toContain("YAML");
@@ -31,19 +78,28 @@ test("a summary's next steps count only until the work goes past them", async ()
 
 test("an earlier report's to-do list is not repeated", async () => {
   const { content } = await briefed([
-    user("Build the importer."), edit("a.ts"), assistant("Wrote the reader.\n\nNext steps:\n- Wire the flag"),
-    user("Add the option to the command line."), edit("cli.ts"), assistant("The option is in."),
+    user("Build the importer."),
+    edit("a.ts"),
+    assistant("Wrote the reader.\n\nNext steps:\n- Wire the flag"),
+    user("Add the option to the command line."),
+    edit("cli.ts"),
+    assistant("The option is in."),
   ]);
   expect(content).not.toContain("Wire the flag");
 });
 
 test("a design that the user rejected is not given as a decision, and the lesson is", async () => {
   const { sections } = await briefed([
-    user("Speed up the search."), edit("a.ts"),
+    user("Speed up the search."),
+    edit("a.ts"),
     assistant("I keep results in a global map because lookups by key are then constant time."),
     user("no, that leaks between tenants"),
-    assistant("You're right. A cache must be scoped to one tenant."), edit("a.ts"), assistant("Scoped it."),
-    user("Now update the changelog entry."), edit("CHANGELOG.md"), assistant("Updated."),
+    assistant("You're right. A cache must be scoped to one tenant."),
+    edit("a.ts"),
+    assistant("Scoped it."),
+    user("Now update the changelog entry."),
+    edit("CHANGELOG.md"),
+    assistant("Updated."),
   ]);
   expect(sections["Important Evidence"]).toContain("Agent: “A cache must be scoped to one tenant.” [#6]");
   expect(sections["Important Evidence"]).not.toContain("global map");
@@ -51,27 +107,47 @@ test("a design that the user rejected is not given as a decision, and the lesson
 
 test("a goal given at export leads, and brings in the turn that it is about", async () => {
   const turns = Array.from({ length: 60 }, (_, at) => [
-    user(at === 7 ? "Make the webhook signature check constant time." : `Restyle widget number ${at} to match the mock-up that design sent over.`),
+    user(
+      at === 20
+        ? "Make the webhook signature check constant time."
+        : `Restyle widget number ${at} to match the mock-up that design sent over.`,
+    ),
     edit(`src/widget${at}.ts`),
     assistant(`Changed part ${at}. ${"It follows the mock-up closely. ".repeat(4)}`),
   ]);
   expect((await briefed(turns)).content).not.toContain("constant time");
   const { content } = await briefed(turns, { goal: "Test the webhook signature" });
-  expect(content.startsWith("## Goal\n\n- The user's goal for this handoff: “Test the webhook signature”\n")).toBe(true);
+  expect(content.startsWith("## Goal\n\n- The user's goal for this handoff: “Test the webhook signature”\n")).toBe(
+    true,
+  );
   expect(content).toContain("constant time");
 });
 
 test("files are grouped by folder, and those left out are counted", async () => {
   const writes = Array.from({ length: 200 }, (_, at) => write(`packages/app/src/area${at % 4}/file${at}.ts`));
   const { sections } = await briefed([user("Generate the modules."), writes, assistant("Generated.")]);
-  expect(sections["Completed Work"]).toContain("110 more are in `facts.files`.\n  - Under `packages/app/src/`:\n    - `area0/`: `file");
+  expect(sections["Completed Work"]).toContain(
+    "110 more are in `facts.files`.\n  - Under `packages/app/src/`:\n    - `area0/`: `file",
+  );
 });
 
 test("the live task is included, within the budget", async () => {
   const many = Array.from({ length: 40 }, (_, at) => `Finding ${at} ${"in detail ".repeat(60)}`);
-  const task = { ref: "T-7", objective: "Ship exports", status: "blocked", blockers: ["No API key"], actions: ["Ask ops"], findings: many, decisions: many };
-  const { content, sections } = await briefed([user("Add the export."), assistant("Blocked.")], { findTask: async () => task });
-  expect(sections["Current Status"]).toContain("Task `T-7` (blocked), from the task store:\n- Objective: Ship exports\n- Blocker: No API key\n- Pending action: Ask ops");
+  const task = {
+    ref: "T-7",
+    objective: "Ship exports",
+    status: "blocked",
+    blockers: ["No API key"],
+    actions: ["Ask ops"],
+    findings: many,
+    decisions: many,
+  };
+  const { content, sections } = await briefed([user("Add the export."), assistant("Blocked.")], {
+    findTask: async () => task,
+  });
+  expect(sections["Current Status"]).toContain(
+    "Task `T-7` (blocked), from the task store:\n- Objective: Ship exports\n- Blocker: No API key\n- Pending action: Ask ops",
+  );
   expect(sections["Current Status"]).toContain("64 more in the task store.");
   expect(content.length).toBeLessThanOrEqual(8000);
 });

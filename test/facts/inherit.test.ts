@@ -38,12 +38,20 @@ test("after five hops with no model, the first goal and rules are there word for
   const first = await hop(FIRST);
   const later = [];
   for (let at = 1; at <= 5; at++) {
-    later.push(await hop([assistant("Ready."), user(at % 2 ? "continue" : "Now tidy the rounding helper."), edit("src/round.ts"), assistant("Tidied it.")]));
+    later.push(
+      await hop([
+        assistant("Ready."),
+        user(at % 2 ? "continue" : "Now tidy the rounding helper."),
+        edit("src/round.ts"),
+        assistant("Tidied it."),
+      ]),
+    );
   }
   const { facts, content } = later[4];
   expect(facts.goal).toEqual({ ...first.facts.goal, packet: first.id });
   expect(content).toContain(`“${GOAL} ${RULES.join(" ")}” [${first.id}#1]`);
-  for (const rule of RULES) expect(content).toMatch(new RegExp(`- “${rule}” \\[${first.id}#1\\] \\(inherited; said .+\\)`));
+  for (const rule of RULES)
+    expect(content).toMatch(new RegExp(`- “${rule}” \\[${first.id}#1\\] \\(inherited; said .+\\)`));
   expect(content).toContain(`“Backfill old refunds” [${first.id}#4]`);
   expect(facts.files.find(({ path }) => path === "src/money.ts")).toMatchObject({ evidence: 3, packet: first.id });
   expect(content.length).toBeLessThanOrEqual(later[2].content.length + 10);
@@ -94,12 +102,16 @@ test("a failing check is carried until it is run again", async () => {
   const { hop } = chain();
   const first = await hop([user(GOAL), bash("npm test", "Tests  1 failed | 3 passed (4)", 1), assistant("One fails.")]);
   expect((await hop([assistant("Ready.")])).facts.checks).toMatchObject([{ outcome: "failed", packet: first.id }]);
-  expect((await hop([bash("npm test", "Tests  4 passed (4)"), assistant("Green.")])).facts.checks).toMatchObject([{ outcome: "passed" }]);
+  expect((await hop([bash("npm test", "Tests  4 passed (4)"), assistant("Green.")])).facts.checks).toMatchObject([
+    { outcome: "passed" },
+  ]);
 });
 
 test("a version 2 parent hands on the goal and next steps of its briefing", () => {
   const briefing = "## Goal\nShip the importer.\n\n## Completed Work\n- Parser\n\n## Next Steps\n1. Add the CLI flag";
-  expect(inheritance({ id: "old123", generatedAt: "2026-01-01T00:00:00Z", takenInAt: 1, briefing, facts: null })).toMatchObject({
+  expect(
+    inheritance({ id: "old123", generatedAt: "2026-01-01T00:00:00Z", takenInAt: 1, briefing, facts: null }),
+  ).toMatchObject({
     goal: { text: "Ship the importer.", evidence: null, packet: "old123", summarised: true },
     open: [{ text: "Add the CLI flag", packet: "old123" }],
   });

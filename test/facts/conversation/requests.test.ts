@@ -18,7 +18,13 @@ test("“do it” is resolved to the proposal that it answers", async () => {
 });
 
 test("small talk after the work replaces neither the request nor the report", async () => {
-  const { facts, sections } = await briefed([opening, user("thanks!"), assistant("Any time."), user("ok"), assistant("👍")]);
+  const { facts, sections } = await briefed([
+    opening,
+    user("thanks!"),
+    assistant("Any time."),
+    user("ok"),
+    assistant("👍"),
+  ]);
   expect(facts.requests).toEqual([{ text: "Add retries to the upload client.", evidence: 1 }]);
   expect(sections["Current Status"]).toContain("closing report (its own claims): “Added three retries.” [#4]");
   expect(facts.cut_off).toBeNull();
@@ -37,14 +43,29 @@ test("a greeting is not the goal", async () => {
 
 test("a pasted log is no request, and the words around one are", async () => {
   const log = "TypeError: x is undefined\n    at send (src/upload.ts:9:3)\n    at run (src/main.ts:2:1)";
-  const { facts, sections } = await briefed([opening, user(`This broke:\n${log}\n\nFix it properly`), edit("src/upload.ts"), assistant("Fixed the guard."), user(log)]);
-  expect(facts.requests.map(({ text }) => text)).toEqual(["Add retries to the upload client.", "This broke:\n[pasted text]\n\nFix it properly"]);
+  const { facts, sections } = await briefed([
+    opening,
+    user(`This broke:\n${log}\n\nFix it properly`),
+    edit("src/upload.ts"),
+    assistant("Fixed the guard."),
+    user(log),
+  ]);
+  expect(facts.requests.map(({ text }) => text)).toEqual([
+    "Add retries to the upload client.",
+    "This broke:\n[pasted text]\n\nFix it properly",
+  ]);
   expect(sections["Current Status"]).toContain("The user pasted output with `TypeError: x is undefined` [#9].");
 });
 
 test("the sentence that points at a briefing is no request", async () => {
-  const sentence = "Read /tmp/a b/briefing.md and carry on from it; open its evidence in /tmp/a b/handoff.json only as needed.";
-  const { facts } = await briefed([user(sentence), bash("ls"), assistant("Ready."), user(`${sentence} Then rename the flag.`)]);
+  const sentence =
+    "Read /tmp/a b/briefing.md and carry on from it; open its evidence in /tmp/a b/handoff.json only as needed.";
+  const { facts } = await briefed([
+    user(sentence),
+    bash("ls"),
+    assistant("Ready."),
+    user(`${sentence} Then rename the flag.`),
+  ]);
   expect(facts.requests).toEqual([{ text: "Then rename the flag.", evidence: 5 }]);
 });
 
@@ -54,12 +75,26 @@ test("asking for the handoff is not part of the work", async () => {
 });
 
 test("an answer to the agent's question counts among the requests", async () => {
-  const { facts } = await briefed([user("Add a cache."), tool("question", { question: "Redis or in memory?" }, "In memory"), assistant("Done.")]);
-  expect(facts.requests[1]).toEqual({ text: "In memory", evidence: 3, answers: { text: "Redis or in memory?", evidence: 2 } });
+  const { facts } = await briefed([
+    user("Add a cache."),
+    tool("question", { question: "Redis or in memory?" }, "In memory"),
+    assistant("Done."),
+  ]);
+  expect(facts.requests[1]).toEqual({
+    text: "In memory",
+    evidence: 3,
+    answers: { text: "Redis or in memory?", evidence: 2 },
+  });
 });
 
 test("a session in another language keeps its prompts", async () => {
-  const { facts, sections } = await briefed([user("ログイン画面を直して"), edit("login.ts"), assistant("直しました。"), user("ありがとう"), assistant("はい。")]);
+  const { facts, sections } = await briefed([
+    user("ログイン画面を直して"),
+    edit("login.ts"),
+    assistant("直しました。"),
+    user("ありがとう"),
+    assistant("はい。"),
+  ]);
   expect(facts.requests).toEqual([{ text: "ログイン画面を直して", evidence: 1 }]);
   expect(sections["Current Status"]).toContain("“直しました。” [#4]");
 });
@@ -70,9 +105,16 @@ test("a goal that the user declares later replaces the first", async () => {
 });
 
 test("a checklist in the agent's last message is the plan", async () => {
-  const { facts } = await briefed([user("Ship the form."), edit("form.ts"), assistant("- [x] Add the form\n- [ ] Validate input")]);
+  const { facts } = await briefed([
+    user("Ship the form."),
+    edit("form.ts"),
+    assistant("- [x] Add the form\n- [ ] Validate input"),
+  ]);
   expect(facts.plan).toEqual({
-    steps: [{ text: "Add the form", status: "done" }, { text: "Validate input", status: "pending" }],
+    steps: [
+      { text: "Add the form", status: "done" },
+      { text: "Validate input", status: "pending" },
+    ],
     evidence: 4,
   });
 });
