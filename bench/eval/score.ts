@@ -19,7 +19,7 @@ interface Witness {
 }
 
 const GONE = /\b(?:deleted|removed|renamed|moved away|delete mode|rm|mv)\b/i;
-const VERDICT = /\b(passed|0 failures|no issues)\b|\b(?:[1-9]\d* )?(?:failed|failures?)\b/i;
+const VERDICT = /\b(passed|0 failures|no issues)\b|\b(?:failed|[1-9]\d* failures?)\b/i;
 const NEAR = 400;
 
 export function scoreText(text: string, labels: EndState): Score {
@@ -35,6 +35,8 @@ export function scoreText(text: string, labels: EndState): Score {
       const about = items
         .map((item) => item.replace(/\(now [^)]*\)/g, ""))
         .filter((item) => named.test(item) && (!isShared || item.includes(`${folder}/`)));
+      const arrivals = text.match(/\(now [^)]*\)/g) ?? [];
+      if (labels.present.includes(path) && arrivals.some((arrival) => named.test(arrival))) return "present";
       if (about.length === 0) return undefined;
       if (labels.present.includes(path))
         return about.every((item) => GONE.test(item)) && !isShared ? "gone" : "present";

@@ -30,7 +30,7 @@ export function correctionsOf(turns: readonly Turn[], timeline: Timeline, facts:
     const conceded = CONCEDES.test(reply.slice(0, 80));
     if (!conceded && objections.length === 0) continue;
     const said = statementsOf(conceded ? reply : "")
-      .filter((each) => !isFiller(each) && !/[:?]$/.test(each.text))
+      .filter((each) => !isFiller(each) && !/[:?]$|\b(?:likely|might|may have|probably)\b/.test(each.text))
       .slice(0, 6)
       .map(({ text }) => text);
     const principles = said.filter((text) => PRINCIPLE.test(text));

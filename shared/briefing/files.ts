@@ -6,6 +6,8 @@ import type { Block, Entry } from "./layout.ts";
 import { cite, type Story } from "./story.ts";
 
 const PATH_LENGTH = 160;
+/** So few files are listed with their whole paths. */
+const FEW = 6;
 /** How many files each form names, and its importance. */
 const CHANGED_FORMS = [
   [3, 94],
@@ -29,9 +31,13 @@ export function filesBlock(story: Story): Block {
     story,
   );
   const gone = known.filter(({ status }) => status === "deleted");
-  // A file that only changed folder is listed at its new place, so its old one matters least.
-  const keptName = (file: FileFact): number => Number(nameOf(file.moved_to ?? "") === nameOf(file.path));
-  const goneRanked = ranked(gone, story).sort((a, b) => keptName(a) - keptName(b));
+  const isMoved = ({ path, moved_to: target }: FileFact): boolean =>
+    target !== undefined && nameOf(target) === nameOf(path);
+  const moved = gone.length > FEW ? gone.filter(isMoved) : [];
+  const goneRanked = ranked(
+    gone.filter((file) => !moved.includes(file)),
+    story,
+  );
 
   const entries: Entry[] = [...latestFiles(changed, story)];
   if (changed.length > 0) {
@@ -43,21 +49,54 @@ export function filesBlock(story: Story): Block {
       ]),
     );
   }
-  if (gone.length > 0) {
-    const label = `Deleted or moved away, so no longer there (${gone.length})`;
+  if (goneRanked.length > 0) {
+    const label = `Deleted or moved away, so no longer there (${goneRanked.length})`;
     entries.push(
-      GONE_FORMS.map(([named, importance]) => [tree(label, goneRanked.slice(0, named), gone.length), importance]),
+      GONE_FORMS.map(([named, importance]) => [tree(label, goneRanked.slice(0, named), goneRanked.length), importance]),
     );
   }
+  if (moved.length > 0)
+    entries.push([
+      [moves(moved, 2), 69],
+      [moves(moved, 12), 50],
+    ]);
   return { section: "Completed Work", label: "Files, as they stand at the end:", entries };
 }
 
 function latestFiles(changed: readonly FileFact[], { turns, current }: Story): Entry[] {
   const turn = turns.findLast(({ changes }) => changes > 0);
   const latest = changed.filter(({ evidence, packet }) => turn && !packet && (evidence ?? 0) > turn.index);
-  if (!turn || latest.length === 0 || latest.length === changed.length || latest.length > 6) return [];
-  const which = turn === current ? "the latest request" : `the request at${cite(turn.index)}`;
-  return [[[`- Edited last, for ${which}: ${latest.map(({ path }) => literal(path, PATH_LENGTH)).join(", ")}`, 86]]];
+  if (!turn || latest.length === 0 || changed.length <= 2) return [];
+  const isWhole = latest.length <= FEW && latest.length < changed.length;
+  const shown = isWhole ? latest : latest.sort((a, b) => (b.evidence ?? 0) - (a.evidence ?? 0)).slice(0, 3);
+  const which = !isWhole
+    ? ""
+    : turn === current
+      ? ", for the latest request"
+      : `, for the request at${cite(turn.index)}`;
+  if (!isWhole && changed.length <= FEW) return [];
+  return [[[`- Edited last${which}: ${shown.map(({ path }) => literal(path, PATH_LENGTH)).join(", ")}`, 86]]];
+}
+
+/** Files that only changed folder, by the folders between which they went. */
+function moves(files: readonly FileFact[], named: number): string {
+  const routes = new Map<string, FileFact[]>();
+  const common = sharedFolder(files);
+  const base = files.every(({ path, moved_to: to }) => path.startsWith(common) && to?.startsWith(common)) ? common : "";
+  const short = (path = ""): string => literal(folderOf(path.slice(base.length)) || "./", PATH_LENGTH);
+  for (const file of files) {
+    const route = `from ${short(file.path)} to ${short(file.moved_to)}`;
+    routes.set(route, [...(routes.get(route) ?? []), file]);
+  }
+  const lines = [...routes]
+    .sort((a, b) => b[1].length - a[1].length)
+    .map(([route, [first, ...others]]) =>
+      first
+        ? `${others.length > 0 ? count(others.length + 1, "file") : literal(nameOf(first.path), PATH_LENGTH)} ${route}${cite(first)}`
+        : "",
+    );
+  const rest = lines.length > named ? "; more in `facts.files`" : "";
+  return `- Moved${base && `, under ${literal(base, PATH_LENGTH)}`}: ${lines.slice(0, named).join("; ")}${rest}.`;
 }
 
 function ranked(files: readonly FileFact[], { timeline, relevance }: Story): FileFact[] {
@@ -75,7 +114,7 @@ function ranked(files: readonly FileFact[], { timeline, relevance }: Story): Fil
 function tree(label: string, files: readonly FileFact[], total: number): string {
   const rest = total > files.length ? ` ${count(total - files.length, "more is", "more are")} in \`facts.files\`.` : "";
   const sorted = [...files].sort((a, b) => (a.path < b.path ? -1 : 1));
-  if (files.length <= 6) {
+  if (files.length <= 2 || (files.length <= FEW && sharedFolder(files) === "")) {
     return `- ${label}: ${sorted.map((file) => `${described(file, file.path, "")}${cite(file)}`).join(", ")}.${rest}`;
   }
   const base = sharedFolder(sorted);

@@ -1,3 +1,4 @@
+import type { TimelineMessage } from "../schema/timeline.ts";
 import type { CommitFact, GitState } from "../schema/work-facts.ts";
 import { inline, literal } from "../text/inline.ts";
 import { count } from "../text/plural.ts";
@@ -5,39 +6,14 @@ import type { Block, Entry } from "./layout.ts";
 import { cite, type Story } from "./story.ts";
 
 const COMMITS_OFFERED = 25;
+const LANDS = /\b(?:merge|cherry-pick|(?:pr|mr) create)\b/;
 
 /** Where the work stands in git: by the session's own evidence, then by the workspace where it is at hand. */
 export function gitEntries(story: Story): Entry[] {
-  const { commits, files, branch, git, pushes, tags, published } = story.facts;
-  const last = commits.at(-1);
-  const name = last?.branch ?? branch?.name;
-  const on = name ? ` on branch ${literal(name, 80)}` : "";
-  const parts: string[] = [];
-  if (last) {
-    const since = last.files_changed_since;
-    const edits =
-      since === undefined ? "" : since > 0 ? `${count(since, "file")} changed after it` : "no file was edited after it";
-    parts.push(
-      `${count(commits.length + (story.facts.omitted.commits ?? 0), "commit")}${on}, the last${last.sha ? ` ${literal(last.sha, 12)}` : ""}${cite(last)}${edits && `; ${edits}`}.`,
-    );
-  } else if (files.some(({ evidence, packet }) => evidence && !packet)) {
-    parts.push(`no commit was seen in the session${on && `, which was${on}`}.`);
-  }
-  const push = pushes.at(-1);
-  const unpushed = commits.filter(({ pushed }) => !pushed).length;
-  if (push) {
-    const target = [push.remote, push.ref].filter(Boolean).join(" ");
-    const rest = unpushed > 0 ? `, but no push of ${count(unpushed, "commit")} was seen` : "";
-    parts.push(`Pushed${target && ` to ${literal(target, 100)}`}${cite(push)}${rest}.`);
-  } else if (last) parts.push("No push was seen.");
-  for (const tag of tags.slice(-2))
-    parts.push(`Tag ${literal(tag.name, 60)}${tag.pushed ? ", pushed" : ""}${cite(tag)}.`);
-  for (const item of published.slice(-3)) parts.push(`Published ${item.kind} ${literal(item.name, 120)}${cite(item)}.`);
-
-  return [
-    ...(parts.length > 0 ? [[[`- Git: ${parts.join(" ")}`, 93] as const]] : []),
-    ...(git ? [[[`- The workspace at export: ${workspaceText(git)}.`, 89] as const]] : []),
-  ];
+  const { git } = story.facts;
+  const parts = [...committed(story), ...shipped(story)];
+  const entries: Entry[] = parts.length > 0 ? [[[`- Git: ${parts.join(" ")}`, 93]]] : [];
+  return git ? [...entries, [[`- The workspace at export: ${workspaceText(git)}.`, 89]]] : entries;
 }
 
 export function commitsBlock({ facts, relevance }: Story): Block {
@@ -70,4 +46,45 @@ function workspaceText({
   const lists = Object.entries({ conflicted, staged, unstaged, untracked }).filter(([, paths]) => paths.length > 0);
   const dirty = lists.map(([state, paths]) => `${paths.length}${omitted ? " or more" : ""} ${state}`).join(", ");
   return `${place}${ahead}; ${dirty ? `not committed: ${dirty} (\`facts.git\`)` : "nothing uncommitted"}`;
+}
+
+function committed({ facts: { commits, files, branch, omitted } }: Story): string[] {
+  const last = commits.at(-1);
+  const name = last?.branch ?? branch?.name;
+  const on = name ? ` on branch ${literal(name, 80)}` : "";
+  if (!last) {
+    const edited = files.some(({ evidence, packet }) => evidence && !packet);
+    return edited ? [`no commit was seen in the session${on && `, which was${on}`}.`] : [];
+  }
+  const total = commits.length + (omitted.commits ?? 0);
+  const sha = last.sha ? ` ${literal(last.sha, 12)}` : "";
+  const since = last.files_changed_since;
+  const edits =
+    since === undefined
+      ? ""
+      : since > 0
+        ? `; ${count(since, "file")} changed after it`
+        : "; no file was edited after it";
+  return [`${count(total, "commit")}${total > 1 ? ", the last" : sha && ","}${sha}${on}${cite(last)}${edits}.`];
+}
+
+function shipped({ facts: { commits, pushes, tags, published }, timeline }: Story): string[] {
+  const [last, push] = [commits.at(-1), pushes.at(-1)];
+  const parts: string[] = [];
+  if (push) {
+    const target = [push.remote, push.ref].filter(Boolean).join(" ");
+    const unpushed = commits.filter(({ pushed }) => !pushed).length;
+    const rest = unpushed > 0 ? `, but no push of ${count(unpushed, "commit")} was seen` : "";
+    parts.push(`Pushed${target && ` (${literal(target, 100)})`}${cite(push)}${rest}.`);
+  }
+  const lands = ({ tool }: TimelineMessage): boolean =>
+    tool?.action?.type === "shell" ? LANDS.test(tool.action.command) : /pull.?request|merge/i.test(tool?.name ?? "");
+  const isOnSideBranch = last?.branch !== undefined && !/^(?:main|master|trunk|develop)$/.test(last.branch);
+  const isUnmerged = isOnSideBranch && published.length === 0 && !timeline.messages.some(lands);
+  if (isUnmerged) parts.push(`No ${push ? "" : "push, "}merge or pull request was seen.`);
+  else if (last && !push) parts.push("No push was seen.");
+  for (const tag of tags.slice(-2))
+    parts.push(`Tag ${literal(tag.name, 60)}${tag.pushed ? ", pushed" : ""}${cite(tag)}.`);
+  for (const item of published.slice(-3)) parts.push(`Published ${item.kind} ${literal(item.name, 120)}${cite(item)}.`);
+  return parts;
 }

@@ -12,10 +12,11 @@ const PROGRESS = /\b(?:completed?|in progress|remaining|so far|currently|done|no
 
 export function goalBlock(story: Story): Block {
   const { goal, origin } = story.facts;
+  const summarised = summarisedGoal(story);
   const entries: Entry[] = [
     goal ? goalEntry(goalLabel(goal), goal, story, 100) : [["- The user stated no goal in this session.", 100]],
     ...(origin ? [goalEntry("The work began with", origin, story, 90)] : []),
-    ...summarisedGoal(story),
+    ...(summarised.length > 0 ? summarised : firstChange(story)),
     ...latestRequest(story),
   ];
   return { section: "Goal", entries };
@@ -92,8 +93,31 @@ function summarisedGoal({ timeline, facts, quote }: Story): Entry[] {
   };
   return [
     [
-      [line(2, 320), 84],
-      [line(5, 700), 30],
+      [line(1, 320), 84],
+      [line(3, 600), 48],
+    ],
+  ];
+}
+
+/** A session that opens with a question or with reading has its real aim in the first request that changed anything. */
+function firstChange({ turns, current, facts, quote, told }: Story): Entry[] {
+  const opening = facts.origin ?? facts.goal;
+  const turn = turns.find(({ index, changes }) => index >= (opening?.evidence ?? 0) && changes > 0);
+  if (
+    !opening ||
+    opening.packet ||
+    !turn ||
+    turn === current ||
+    turn.index === opening.evidence ||
+    turn.text.length < 30
+  )
+    return [];
+  told.add(cite(turn.index));
+  const line = (limit: number): string => `- The first change asked for: ${quote(turn.text, limit)}${cite(turn.index)}`;
+  return [
+    [
+      [line(350), 88],
+      [line(800), 55],
     ],
   ];
 }
@@ -118,7 +142,7 @@ function latestRequest(story: Story): Entry[] {
     const earlier = story.requestAt(turn.index);
     if (!earlier || isShown(earlier) || turn.changes > 0 || turn.calls > 2) continue;
     story.told.add(cite(earlier));
-    entries.push([[`- Leading up to the latest request: ${requestText(earlier, story, 300)}`, at === 0 ? 76 : 62]]);
+    entries.push([[`- Leading up to the latest request: ${requestText(earlier, story, 300)}`, at === 0 ? 70 : 48]]);
   }
   if (request && !isShown(request))
     entries.push(entry(inherited ? "Latest request, before this session" : "Latest request", request, 99));

@@ -38,7 +38,12 @@ export function layOut(blocks: readonly Block[], limit: number): string {
 
   return SECTIONS.map((section) => {
     const texts = used.filter((block) => block.section === section).map((block) => blockText(block, chosen.get(block)));
-    return `## ${section}\n\n${texts.filter(Boolean).join("\n\n") || EMPTY}`;
+    const body = texts.filter(Boolean).reduce((all, text) => {
+      // Lists without labels run on as one.
+      const runsOn = text.startsWith("- ") && all.startsWith("- ") && !all.includes("\n\n");
+      return all ? all + (runsOn ? "\n" : "\n\n") + text : text;
+    }, "");
+    return `## ${section}\n\n${body || EMPTY}`;
   }).join("\n\n");
 }
 

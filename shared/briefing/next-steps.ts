@@ -4,7 +4,7 @@ import type { OpenFact, PlanFact } from "../schema/facts.ts";
 import { inline } from "../text/inline.ts";
 import { count } from "../text/plural.ts";
 import { statementsOf } from "../text/prose.ts";
-import { digester } from "./digest.ts";
+import { digester, flattened } from "./digest.ts";
 import type { Block, Entry } from "./layout.ts";
 import { cite, quoted, type Story } from "./story.ts";
 import { commandText } from "./validation.ts";
@@ -70,17 +70,23 @@ export function planBlock(story: Story): Block {
   if (plan?.text) {
     const digest = digester(statementsOf(plan.text), story.relevance);
     const importance = isLive(plan, story) ? 81 : 50;
-    entries.push([500, 1400].map((limit, at) => [`- ${story.quote(digest(limit), limit + 40)}`, importance - 30 * at]));
+    entries.push(
+      [500, 1400].map((limit, at) => [`- ${story.quote(flattened(digest(limit)), limit + 40)}`, importance - 30 * at]),
+    );
   }
   return { section: "Completed Work", label: `The agent's latest plan${plan ? cite(plan) : ""}:`, entries };
 }
 
-function openLine(item: OpenFact, { quote, facts, timeline }: Story): string {
+function openLine(item: OpenFact, { quote, facts, timeline, current }: Story): string {
   if (item.packet)
     return `- Left open at an earlier handoff, and not seen done since: ${quoted(item.text, 300)}${cite(item)}`;
   if (item.kind === "request") {
     const verb = facts.cut_off?.reason === "unanswered" ? "Answer" : "Finish";
+    if (item.text.length > 60) return `- ${verb} the latest request, above${cite(item)}.`;
     return `- ${verb} the latest request: ${quote(item.text, 200)}${cite(item)}`;
+  }
+  if ((item.evidence ?? 0) < (current?.index ?? 0)) {
+    return `- Listed as open earlier, and not seen done since: ${quote(item.text, 300)}${cite(item)}`;
   }
   const isSummary = timeline.messages[(item.evidence ?? 0) - 1]?.kind === "compaction-summary";
   return `- Open, by the agent's ${isSummary ? "summary" : "report"}: ${quote(item.text, 300)}${cite(item)}`;

@@ -3,23 +3,26 @@ import { isOpenItem } from "../facts/conversation/open-work.ts";
 import { summaryParts } from "../facts/conversation/summary.ts";
 import { coverage, termsOf } from "../facts/conversation/terms.ts";
 import { isSubstantial, mainReport } from "../facts/conversation/turns.ts";
-import { type Statement, sentencesOf, statementsOf } from "../text/prose.ts";
-import { digester, joined } from "./digest.ts";
+import { joined, type Statement, sentencesOf, statementsOf } from "../text/prose.ts";
+import { digester } from "./digest.ts";
 import type { Block, Entry } from "./layout.ts";
 import { outdatedTest } from "./outdated.ts";
 import { cite, type Story } from "./story.ts";
 
 const MESSAGES_SEARCHED = 300;
-const NOTES_OFFERED = 16;
+const NOTES_OFFERED = 12;
+const WORTH_TELLING = 46;
+/** A summary speaks of the moment when it was written. */
+const OF_THE_MOMENT = /\b(?:current(?:ly)?|still|needs? to|pending|in progress|not yet|unresolved)\b/i;
 const CAUSE =
   /\b(?:root cause(?= is| was|:)|the (?:real |actual |fundamental |underlying )?(?:issue|problem|cause|reason|bug) (?:is|was|here is)|reason being|that's the (?:issue|problem|bug)|turns out|caused by|known (?:\w+ ){0,2}(?:bug|issue|conflict|limitation))\b/i;
 const CHOICE =
   /\b(?:because|instead(?: of)?|rather than|so that|otherwise|decided|i chose|went with|opted|trade-?off|work(?:ing)? ?around|on purpose|deliberately|intentionally|(?:doesn't|does not|didn't|did not|won't) (?:work|support|allow)|reverted|so (?:i|we) (?:don't|need|use|have)|since (?:it|that|the|we))\b|(?:^|\. )note:/i;
 const GIVES_REASON = /\b(?:because|since|so|otherwise|to avoid)\b/i;
 const HEDGE =
-  /\b(?:might|maybe|perhaps|probably|likely|seems?|could be|i suspect|let me (?:check|see|look|debug|verify|read))\b|\?$/i;
+  /\b(?:might|maybe|perhaps|probably|likely|seems?|could be|i suspect|i'm thinking|i think|would|let me (?:check|see|look|debug|verify|read))\b|\?$/i;
 const PASSING =
-  /\b(?:unused|typo|imports?|compile error|syntax error|intermediate state|whitespace|old_string|my test|the edit)\b/i;
+  /\b(?:unused|undefined|nesting depth|same count|typo|imports?|compile errors?|syntax error|intermediate state|whitespace|old_string|my test|the edit)\b/i;
 const ACTS =
   /^(?:so\b|(?:i|we)(?:'ll| will| need to| can| should)|let me (?:fix|use|put|work|just|switch|move|remove|simplify)|the fix)/i;
 const CAVEAT =
@@ -29,6 +32,7 @@ interface Note {
   text: string;
   index: number;
   importance: number;
+  label?: string;
 }
 
 export function reasonsBlock(story: Story): Block {
@@ -38,7 +42,7 @@ export function reasonsBlock(story: Story): Block {
   );
   const kept: (Note & { terms: string[] })[] = [];
   for (const note of notes) {
-    if (kept.length === NOTES_OFFERED) break;
+    if (kept.length === NOTES_OFFERED || note.importance < WORTH_TELLING) break;
     if (isOutdated(note.text, note.index)) continue;
     const terms = termsOf(note.text);
     if (!kept.some((other) => coverage(terms, other.text) > 0.55 || coverage(other.terms, note.text) > 0.55))
@@ -46,10 +50,9 @@ export function reasonsBlock(story: Story): Block {
   }
   const entries = kept
     .sort((a, b) => a.index - b.index)
-    .map(({ text, index, importance }): Entry => {
+    .map(({ text, index, importance, label = "" }): Entry => {
       story.told.add(text);
-      const who = story.timeline.messages[index - 1]?.role === "user" ? "User: " : "";
-      return [[`- ${who}${story.quote(text, 340)}${cite(index)}`, importance]];
+      return [[`- ${label}${story.quote(text, 340)}${cite(index)}`, importance]];
     });
   return {
     section: "Important Evidence",
@@ -68,7 +71,7 @@ export function caveatsBlock(story: Story): Block {
     const caveats = statementsOf(timeline.text(report)).filter(
       (each) =>
         !isOpenItem(each) &&
-        !/[:?]$/.test(each.text) &&
+        !/[:?]$|\bfixed\b/i.test(each.text) &&
         (CAVEAT.test(each.text) || /caveat|limitation|known issue|risk/i.test(each.under)),
     );
     return caveats.slice(0, 5).map(({ text }, at): Entry => {
@@ -79,21 +82,21 @@ export function caveatsBlock(story: Story): Block {
   return { section: "Risks and Caveats", entries };
 }
 
-/** A summary stands in for history that the session does not hold, or that it has not gone far beyond. */
-export function summaryBlock({ timeline, quote, relevance }: Story): Block {
+/** A summary stands in for history that the session does not hold, and for a closing report that was never written. */
+export function summaryBlock({ timeline, list, relevance, unfinished }: Story): Block {
   const summary = timeline.messages.findLast(({ kind }) => kind === "compaction-summary");
   if (!summary) return { section: "Completed Work", entries: [] };
   const { done, all, goal, decisions, next } = summaryParts(timeline.text(summary));
   const hasParts = goal.length + decisions.length + next.length > 0;
-  const digest = digester(hasParts ? done : all, relevance);
+  const digest = digester(hasParts ? done : all, relevance, 6);
   const isAllThereIs = summary.index <= 3 || summary.index > timeline.messages.length - 10;
   const line = (limit: number): string =>
-    `- Its summary of the work up to${cite(summary.index)}: ${quote(digest(limit), limit + 40)}`;
+    `- The agent's summary of the work up to${cite(summary.index)}:${list(digest(limit))}`;
   const forms: Entry = [
-    [line(450), isAllThereIs ? 86 : 36],
-    [line(1500), isAllThereIs ? 60 : 8],
+    [line(500), isAllThereIs ? 86 : 68],
+    [line(1500), isAllThereIs ? 60 : 30],
   ];
-  return { section: "Completed Work", label: "From the agent's last compaction:", entries: digest(450) ? [forms] : [] };
+  return { section: "Completed Work", entries: (isAllThereIs || unfinished) && digest(500).length > 0 ? [forms] : [] };
 }
 
 function spokenNotes({ turns, timeline, told, relevance, wasDisputed }: Story): Note[] {
@@ -124,7 +127,7 @@ function spokenNotes({ turns, timeline, told, relevance, wasDisputed }: Story): 
       (CAUSE.test(text) || GIVES_REASON.test(text) ? 0 : 16) -
       Math.min(12, 2 * rank) +
       25 * relevance(text);
-    if (text.length > 50 && importance > 42) notes.push({ text, index: message.index, importance });
+    if (text.length > 50 && (!isProposal || CAUSE.test(text))) notes.push({ text, index: message.index, importance });
   }
   return notes;
 }
@@ -147,24 +150,36 @@ function usersReasons({ turns, current, told, timeline, facts }: Story): Note[] 
     const reason = sentences.find(
       (each) => (CAUSE.test(each) || /\bbecause\b/i.test(each)) && !each.endsWith("?") && !told.has(each),
     );
-    return reason ? [{ text: reason, index, importance: 62 + (16 * index) / timeline.messages.length }] : [];
+    return reason
+      ? [{ text: reason, index, label: "User: ", importance: 62 + (16 * index) / timeline.messages.length }]
+      : [];
   });
 }
 
-function summaryNotes({ timeline, relevance }: Story): Note[] {
+function summaryNotes({ timeline, relevance, facts }: Story): Note[] {
+  const isRule = (wish: string): boolean =>
+    facts.rules.some(({ kind, text }) => kind === "rule" && coverage(termsOf(wish), text) > 0.6);
   const summaries = timeline.messages
     .filter(({ kind }) => kind === "compaction-summary" || kind === "branch-summary")
     .slice(-2);
   return summaries.flatMap((summary, at) => {
-    const { decisions, preferences } = summaryParts(timeline.text(summary));
-    const base = at === summaries.length - 1 ? 68 : 58;
-    const label = (prefix: string) => (item: string) => prefix + item;
-    const items = [...wholeItems(preferences).map(label("User preference: ")), ...wholeItems(decisions)];
-    return items.slice(0, 12).map((text, position) => ({
-      text,
-      index: summary.index,
-      importance: base - position - (PASSING.test(text) ? 14 : 0) + 25 * relevance(text),
-    }));
+    const { decisions, preferences, fixes } = summaryParts(timeline.text(summary));
+    const base = at === summaries.length - 1 ? 70 : 60;
+    const notes = (items: readonly string[], importance: number): Note[] =>
+      items
+        .filter((text) => !OF_THE_MOMENT.test(text))
+        .slice(0, 8)
+        .map((text, position) => ({
+          text,
+          index: summary.index,
+          importance: importance - position - (PASSING.test(text) ? 16 : 0) + 25 * relevance(text),
+        }));
+    const wishes = wholeItems(preferences).filter((wish) => !isRule(wish));
+    return [
+      ...notes(wishes, base + 4).map((note) => ({ ...note, label: "The user's wish, as summarised: " })),
+      ...notes(wholeItems(decisions), base),
+      ...notes(wholeItems(fixes), base - 10),
+    ];
   });
 }
 

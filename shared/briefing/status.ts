@@ -1,16 +1,18 @@
 import { isOpenItem } from "../facts/conversation/open-work.ts";
+import { coverage, termsOf } from "../facts/conversation/terms.ts";
 import { isSubstantial, mainReport, type Turn } from "../facts/conversation/turns.ts";
 import type { CutOffFact } from "../schema/facts.ts";
 import type { TimelineMessage } from "../schema/timeline.ts";
 import { inline, literal } from "../text/inline.ts";
 import { count } from "../text/plural.ts";
-import { statementsOf } from "../text/prose.ts";
-import { digester, joined } from "./digest.ts";
+import { joined, type Statement, statementsOf } from "../text/prose.ts";
+import { digester } from "./digest.ts";
 import { gitEntries } from "./git.ts";
 import type { Block, Entry } from "./layout.ts";
 import { cite, type Story } from "./story.ts";
 
 const TASK_ITEMS = 8;
+const FINISHED = /(?<=^|[.!\n] ?)(?:\w+ ){1,5}(?:complete|finished|is done)[.!]/i;
 const CUT_OFF: Record<CutOffFact["reason"], string> = {
   aborted: "The last turn was interrupted before it finished",
   error: "The last turn was cut off by an error",
@@ -42,19 +44,21 @@ export function statusBlock(story: Story): Block {
   if (!current || (current.said.length === 0 && current.calls === 0 && !facts.cut_off)) {
     entries.push([["- The agent has said and done nothing in this session.", 95]]);
   }
-  return { section: "Current Status", entries: [...entries, ...gitEntries(story)] };
+  return { section: "Current Status", entries: [...entries, ...milestone(story), ...gitEntries(story)] };
 }
 
 export function cutOffEntries({ facts: { cut_off: cutOff } }: Story): Entry[] {
   if (!cutOff) return [];
   const detail = cutOff.detail ? `: ${literal(cutOff.detail, 200)}` : "";
-  return [[[`- ${CUT_OFF[cutOff.reason]}${detail}${cite(cutOff)}.`, 98]]];
+  return [[[`- ${CUT_OFF[cutOff.reason]} (the session ends at${cite(cutOff)})${detail || "."}`, 98]]];
 }
 
 export function taskBlock({ task }: Story): Block {
   if (!task) return { section: "Current Status", entries: [] };
   const list = (label: string, items: readonly string[], importance: number): Entry[] =>
     items.map((item, at) => (at < TASK_ITEMS ? [[`- ${label}: ${inline(item, 220)}`, importance - 7 * at]] : []));
+  const listed = task.blockers.length + task.actions.length + task.findings.length;
+  const unlisted = task.totals ? Object.values(task.totals).reduce((sum, total) => sum + total, -listed) : 0;
   return {
     section: "Current Status",
     label: `Task ${literal(task.ref, 80)} (${inline(task.status, 30)}), from the task store:`,
@@ -64,6 +68,7 @@ export function taskBlock({ task }: Story): Block {
       ...list("Pending action", task.actions, 86),
       ...list("Open finding", task.findings, 82),
       ...list("Decision", task.decisions, 74),
+      ...Array.from({ length: unlisted }, () => []),
     ],
     more: (leftOut) => `${leftOut} more in the task store.`,
   };
@@ -72,23 +77,45 @@ export function taskBlock({ task }: Story): Block {
 function reportEntries(turn: Turn, story: Story): Entry[] {
   const report = mainReport(turn);
   if (!report) return [];
-  const statements = statementsOf(story.timeline.text(report));
-  const digest = digester(
-    statements.filter((statement) => !isOpenItem(statement) && !story.told.has(statement.text)),
-    story.relevance,
-  );
-  for (const { text } of statements) story.told.add(text);
-  const label = turn.calls > 0 ? "The agent's closing report (its own claims)" : "The agent's reply";
-  const line = (limit: number): string =>
-    `- ${label}: ${story.quote(digest(limit) || story.timeline.text(report), limit + 40)}${cite(report.index)}`;
+  const text = story.timeline.text(report);
+  const statements = statementsOf(text);
+  const isElsewhere = (each: Statement, at: number): boolean =>
+    isOpenItem(each) ||
+    story.told.has(each.text) ||
+    (turn === story.current && at >= statements.length - 3 && /[?？]$/.test(each.text));
+  const rest = statements.filter((each, at) => !isElsewhere(each, at));
+  const digest = digester(rest, story.relevance, 6);
+  for (const each of statements) story.told.add(each.text);
+  if (rest.length === 0 && statements.length > 0) return [];
+
+  const what = turn.calls > 0 ? "agent's closing report (its own claims)" : "agent's reply";
+  const label = `- ${turn === story.current ? "The" : "Before that, the"} ${what}`;
+  const line = (limit: number): string => {
+    const passages = digest(limit);
+    if (passages.length > 1) return `${label}${cite(report.index)}:${story.list(passages)}`;
+    return `${label}: ${story.quote(passages[0]?.text ?? text, limit)}${cite(report.index)}`;
+  };
   return [
     [
-      [line(500), 97],
-      [line(1000), 78],
-      [line(1700), 52],
+      [line(550), 97],
+      [line(1100), 78],
+      [line(1800), 52],
       [line(2800), 20],
     ],
   ];
+}
+
+/** The last time that the agent called the goal's own subject finished, when the work then went on to other things. */
+function milestone({ turns, current, facts, timeline, quote, told }: Story): Entry[] {
+  const subject = termsOf(facts.goal?.text.slice(0, 1000) ?? "");
+  const earlier = turns.slice(0, current ? turns.lastIndexOf(current) : 0).flatMap(({ reports }) => reports);
+  for (const report of earlier.slice(-20).reverse()) {
+    const claim = FINISHED.exec(timeline.text(report).slice(0, 300))?.[0].trim();
+    if (!claim || coverage(subject, claim.replace(/complete|finished|done/i, "")) === 0) continue;
+    told.add(claim);
+    return [[[`- Earlier, the agent said: ${quote(claim, 120)}${cite(report.index)}`, 77]]];
+  }
+  return [];
 }
 
 /** With no report, the last things said and done show where the work stopped. */
@@ -97,11 +124,7 @@ function lastMoves(turn: Turn, story: Story): Entry[] {
   const worked =
     turn.said.length + turn.calls > 0 ? turn : turns.findLast((each) => each !== turn && isSubstantial(each));
   if (!worked) return [];
-  if (worked !== turn && worked.closed) {
-    return reportEntries(worked, story).map((forms) =>
-      forms.map(([text, rank]) => [text.replace("- The", "- Before it, the"), rank]),
-    );
-  }
+  if (worked !== turn && worked.closed) return reportEntries(worked, story);
   const words = worked.said.slice(-3).map((message, at, all): Entry => {
     const statements = statementsOf(timeline.text(message));
     for (const { text } of statements) told.add(text);

@@ -3,8 +3,9 @@ import { isUnfinished } from "../facts/conversation/open-work.ts";
 import { coverage, termsOf } from "../facts/conversation/terms.ts";
 import { currentTurn, type Turn, turnsOf } from "../facts/conversation/turns.ts";
 import type { RequestFact } from "../schema/facts.ts";
-import { inline } from "../text/inline.ts";
+import { inline, itemText } from "../text/inline.ts";
 import { type Correction, correctionsOf } from "./corrections.ts";
+import type { Passage } from "./digest.ts";
 import type { BriefingMaterial } from "./material.ts";
 
 export interface Story extends BriefingMaterial {
@@ -21,6 +22,8 @@ export interface Story extends BriefingMaterial {
   relevance(text: string): number;
   /** Someone's words, with paths made relative to the session's folder. */
   quote(text: string, limit: number): string;
+  /** A digest as a nested list, under a line that says whose words it holds. */
+  list(passages: readonly Passage[]): string;
   requestAt(index: number): RequestFact | undefined;
 }
 
@@ -32,6 +35,7 @@ export function storyOf(material: BriefingMaterial): Story {
   const corrections = correctionsOf(turns, timeline, facts);
   const { cwd } = timeline.session;
   const folder = cwd && cwd.length > 3 ? `${cwd.replace(/\/$/, "")}/` : null;
+  const relative = (text: string): string => (folder ? text.replaceAll(folder, "") : text);
   return {
     ...material,
     turns,
@@ -46,18 +50,36 @@ export function storyOf(material: BriefingMaterial): Story {
     },
     told: new Set(),
     relevance: (text) => Math.min(1, coverage(focus, text) * Math.max(1, focus.length / 3)),
-    quote: (text, limit) => quoted(folder ? text.replaceAll(folder, "") : text, limit),
+    quote: (text, limit) => quoted(relative(text), limit),
+    list(passages) {
+      let level = 0;
+      const lines = passages.map(({ text, depth }, at) => {
+        const parent = passages[at - 1];
+        level =
+          !parent || depth === 0
+            ? 0
+            : depth > parent.depth
+              ? level + Number(depth === 2 || parent.text.endsWith(":"))
+              : Math.max(0, level - parent.depth + depth);
+        return `\n${"  ".repeat(level + 1)}- ${itemText(withoutCitations(relative(text)))}`;
+      });
+      return lines.join("");
+    },
     requestAt: (index) => facts.requests.find(({ evidence, packet }) => evidence === index && !packet),
   };
 }
 
-/** A citation inside the text is another packet's, or a forgery, so it loses its brackets. */
 export function quoted(text: string, limit: number): string {
-  return `“${inline(text.replace(/\[(\w{0,32}#\d+)\]/g, "($1)"), limit)}”`;
+  return `“${inline(withoutCitations(text), limit)}”`;
 }
 
 /** ` [#412]`, or ` [k3f9a2#412]` for an inherited fact. Nothing where no message shows it. */
 export function cite(fact: { evidence: number | null; packet?: string } | number): string {
   const { evidence, packet = "" } = typeof fact === "number" ? { evidence: fact } : fact;
   return evidence ? ` [${packet.replace(/\W/g, "").slice(0, 32)}#${evidence}]` : "";
+}
+
+/** A citation inside the text is another packet's, or a forgery, so it loses its brackets. */
+function withoutCitations(text: string): string {
+  return text.replace(/\[(\w{0,32}#\d+)\]/g, "($1)");
 }

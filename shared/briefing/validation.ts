@@ -5,7 +5,7 @@ import { count } from "../text/plural.ts";
 import type { Block, Entry } from "./layout.ts";
 import { cite, type Story } from "./story.ts";
 
-const OFFERED_PER_KIND = 5;
+const SELECTS = /\s(?:\S{1,200}\.[a-z]{1,4}(?:::\S*)?(?=\s|$)|-[kt] |--(?:grep|filter|testNamePattern)\b|-run )/;
 const KINDS = { test: "tests", lint: "lint", types: "type check", build: "build" };
 const REASONS = {
   hidden: "its exit code was hidden, and its output does not tell",
@@ -17,16 +17,26 @@ const REASONS = {
 export function validationBlock(story: Story): Block {
   const { checks, files } = story.facts;
   const entries = checks.map((check, at): Entry => {
-    const newer = checks.slice(at + 1).filter(({ kind }) => kind === check.kind).length;
-    if (newer >= OFFERED_PER_KIND) return [];
-    const importance =
-      newer === 0
-        ? 95
-        : check.outcome === "failed"
-          ? 80 - 3 * newer
-          : 66 - 12 * newer - Math.min(12, 2 * check.files_changed_since);
-    return [[checkLine(check, story), importance]];
+    const newer = checks.slice(at + 1).filter(({ kind }) => kind === check.kind);
+    if (newer.length === 0) return [[checkLine(check, story), 95]];
+    // An older run adds something only when it is still fresh, still failing, or wider than the runs after it.
+    const isWider =
+      check.summary !== undefined && check.outcome !== "unknown" && !isPartial(check) && newer.every(isPartial);
+    const stands =
+      check.outcome === "failed"
+        ? !isMadeGood(check, story)
+        : check.outcome === "passed" && check.files_changed_since === 0;
+    if (newer.length > 8 || !(isWider || stands)) return [];
+    return [[checkLine(check, story), (isWider || check.outcome === "failed" ? 84 : 66) - 4 * newer.length]];
   });
+  const tests = checks.filter(({ kind }) => kind === "test");
+  if (
+    tests.length > 0 &&
+    tests.filter(({ reason }) => reason !== "no-tests").every(isPartial) &&
+    tests.some(isPartial)
+  ) {
+    entries.push([["- Only selected tests were run; no run of the whole suite was seen.", 85]]);
+  }
   const ranTests = checks.some(({ kind, reason, packet }) => kind === "test" && reason !== "no-tests" && !packet);
   if (!ranTests) {
     const edited = files.some(({ evidence, packet }) => evidence && !packet);
@@ -40,20 +50,23 @@ export function validationBlock(story: Story): Block {
     section: "Validation",
     label: checks.length > 0 ? "The latest run of each check, from its own output, oldest first:" : undefined,
     entries,
-    more: (leftOut) => `${count(leftOut, "earlier check")} in \`facts.checks\`.`,
+    more: (leftOut) => `${count(leftOut, "earlier run")} in \`facts.checks\`.`,
   };
 }
 
 export function failuresBlock(story: Story): Block {
   const { errors, checks, files, git } = story.facts;
-  const entries = errors.slice(-6).map((error, at, all): Entry => {
-    const isCurrent = error.evidence > (story.current?.index ?? 0) && !error.files_changed_since;
-    const importance = (isCurrent ? 90 : error.check ? 74 : 50) - 6 * (all.length - 1 - at);
-    return [
-      [errorLine(error, story, 2), importance],
-      [errorLine(error, story, 5), importance - 30],
-    ];
-  });
+  const entries = errors
+    .filter((error) => !isMadeGood(error, story))
+    .slice(-6)
+    .map((error, at, all): Entry => {
+      const isCurrent = error.evidence > (story.current?.index ?? 0) && !error.files_changed_since;
+      const importance = (isCurrent ? 90 : error.check ? 74 : 50) - 6 * (all.length - 1 - at);
+      return [
+        [errorLine(error, story, 2), importance],
+        [errorLine(error, story, 5), importance - 30],
+      ];
+    });
   const latest = checks.filter((check) => check === checks.findLast(({ kind }) => kind === check.kind));
   const stale = latest.filter(({ outcome, files_changed_since: since }) => outcome === "passed" && since > 0);
   if (stale.length > 0) {
@@ -76,6 +89,27 @@ export function commandText(command: string, { timeline }: Story): string {
     command.replaceAll(`${timeline.session.cwd}/`, "").replace(/ 2>&1(?: \| (?:tail|head)\b[^|]*)?$/, ""),
     140,
   );
+}
+
+/** It names files or a filter. A script that an interpreter runs is not such a file. */
+function isPartial({ command }: CheckFact): boolean {
+  return SELECTS.test(command.slice(0, 400).replace(/\|.*|^(?:(?:ba)?sh|node|python3?) [^-]\S*/gs, ""));
+}
+
+/** The same command, or the same runner on everything, passed later. */
+function isMadeGood(failure: CheckFact | ErrorFact, story: Story): boolean {
+  const typed = commandText(failure.command, story).slice(1, -1);
+  return story.facts.checks.some((later) => {
+    if (later.outcome !== "passed" || later.packet || (!failure.packet && later.evidence <= failure.evidence))
+      return false;
+    const command = commandText(later.command, story).slice(1, -1);
+    const failed = story.facts.checks.find(({ evidence }) => evidence === failure.evidence);
+    return (
+      failed &&
+      isPartial(failed) &&
+      (typed === command || (!isPartial(later) && later.cwd === failed.cwd && typed.startsWith(`${command} `)))
+    );
+  });
 }
 
 function checkLine(check: CheckFact, story: Story): string {

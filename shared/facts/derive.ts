@@ -1,12 +1,12 @@
 import type { Facts, ParentPacket, PlanFact, RuleFact } from "../schema/facts.ts";
 import type { Timeline } from "../schema/timeline.ts";
-import { findCutOff, findOpenWork, OPEN_CAP } from "./conversation/open-work.ts";
+import { doneIn, findCutOff, findOpenWork, OPEN_CAP } from "./conversation/open-work.ts";
 import { isWithdrawal, laterWords, overrules } from "./conversation/overruled.ts";
 import { findPlan } from "./conversation/plan.ts";
 import { declaredGoal, findRequests, openingGoal } from "./conversation/requests.ts";
 import { findRules, userSentences } from "./conversation/rules.ts";
 import { type Turn, turnsOf } from "./conversation/turns.ts";
-import { doneSince, inheritance, withInheritedWork } from "./inherit.ts";
+import { inheritance, withInheritedWork } from "./inherit.ts";
 import { deriveWorkFacts } from "./work.ts";
 
 export const RULE_CAP = 40;
@@ -27,7 +27,7 @@ export async function deriveFacts(timeline: Timeline, { workspace, goal, parent 
   const inherited = parent && inheritance(parent);
   // A new goal ends the old one's open work. The user's rules outlast it.
   const carried = declared ? null : inherited;
-  const isDone = carried ? doneSince(turns, timeline, ownWork) : () => false;
+  const isDone = carried ? doneIn(turns, timeline, ownWork) : () => false;
 
   const standing = declared ?? carried?.goal ?? openingGoal(turns) ?? null;
   const origin = carried?.origin ?? (goal === null ? undefined : standing);
@@ -36,7 +36,7 @@ export async function deriveFacts(timeline: Timeline, { workspace, goal, parent 
   const planned = findPlan(turns, timeline);
   const cutOff = findCutOff(turns, timeline);
   const open = [
-    ...findOpenWork(turns, timeline, { requests: asked.requests, cutOff }),
+    ...findOpenWork(turns, timeline, { requests: asked.requests, cutOff, work: ownWork }),
     ...(carried?.open ?? []).filter(({ text }) => !isDone(text)),
   ].filter((item, position, all) => all.findIndex(({ text }) => text === item.text) === position);
 

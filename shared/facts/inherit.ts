@@ -2,19 +2,13 @@
 // and each keeps the citation of the packet where it was first seen, so nothing nests or decays.
 import { posix } from "node:path";
 import type { Facts, GoalFact, OpenFact, ParentPacket } from "../schema/facts.ts";
-import type { Timeline } from "../schema/timeline.ts";
 import type { FileFact, WorkFacts } from "../schema/work-facts.ts";
 import { clip } from "../text/clip.ts";
-import { statementsOf } from "../text/prose.ts";
-import { isOpenItem } from "./conversation/open-work.ts";
 import { summaryParts } from "./conversation/summary.ts";
-import { coverage, termsOf } from "./conversation/terms.ts";
-import type { Turn } from "./conversation/turns.ts";
 import { fileInspector } from "./workspace/inspect-file.ts";
 
 export const INHERITED_FILE_CAP = 300;
 const GOAL_LENGTH = 1000;
-const NOT_DONE = /\b(?:not|n't|will|next|todo|later|fail\w*|still)\b|\?$/i;
 
 export type Inheritance = Pick<Facts, "goal" | "origin" | "rules" | "requests" | "plan" | "open">;
 
@@ -28,21 +22,6 @@ export function inheritance({ id, facts, briefing, generatedAt }: ParentPacket):
     requests: facts.requests.slice(-1).map((last) => ({ ...from(last), answers: last.answers && from(last.answers) })),
     plan: facts.plan && from(facts.plan),
     open: facts.open.map(from),
-  };
-}
-
-/** Whether this session's reports or commits say that an inherited item was done. */
-export function doneSince(turns: readonly Turn[], timeline: Timeline, work: WorkFacts): (item: string) => boolean {
-  const claims = turns
-    .flatMap(({ reports }) => reports)
-    .slice(-30)
-    .flatMap((report) => statementsOf(timeline.text(report)))
-    .filter((statement) => !isOpenItem(statement) && !NOT_DONE.test(statement.text))
-    .map(({ text }) => text)
-    .concat(work.commits.map(({ subject }) => subject));
-  return (item) => {
-    const terms = termsOf(item);
-    return claims.some((claim) => coverage(terms, claim) >= 0.6);
   };
 }
 

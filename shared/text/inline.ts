@@ -21,6 +21,13 @@ export function inline(text: string, limit = text.length): string {
   return safe + escaped(line.slice(from));
 }
 
+/** The same as the whole of a list item, where it could otherwise open a heading or another block. */
+export function itemText(text: string, limit = text.length): string {
+  return inline(text, limit)
+    .replace(/^(?=[#>|]|[-+*](?: |$)|~~~|[-=_* ]{3})/, "\\")
+    .replace(/^(\d+)(?=[.)](?: |$))/, "$1\\");
+}
+
 /** A command, path or line of output as a code span. Put a space before it. */
 export function literal(text: string, limit = text.length): string {
   return code(singleLine(text, limit) || " ");

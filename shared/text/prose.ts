@@ -80,6 +80,11 @@ export function sentencesOf(line: string): string[] {
   return rest ? [...sentences, rest] : sentences;
 }
 
+/** Statements on one line. List items have no full stop of their own. */
+export function joined(texts: readonly string[]): string {
+  return texts.reduce((line, text) => (line ? `${line}${/[.:!?;。…]$/.test(line) ? "" : ";"} ${text}` : text), "");
+}
+
 function plain(text: string): string {
   return text.replace(DECORATION, "").trim();
 }

@@ -17,18 +17,19 @@ const FIRST = [
 /** Exports sessions one after another in one workspace, each taking in the packet before it. */
 function chain() {
   const workspace = repository({ "src/money.ts": "export {};\n" });
-  let last;
-  let sessions = 0;
+  const packets = [];
   const hop = async (items, options = {}) => {
+    const last = packets.at(-1);
     const takenIn = last
       ? [
           user(`Read ${last.briefingFile} and carry on from it; open its evidence in ${last.jsonFile} only as needed.`),
           tool("read", { path: last.briefingFile }, readFileSync(last.briefingFile, "utf8")),
         ]
       : [];
-    const records = piRecords([...takenIn, ...items], { cwd: workspace, id: `session-${++sessions}` });
-    last = await exported(records, { workspace, ...options });
-    return { id: last.packetId, facts: last.packet.facts, content: last.packet.briefing.content };
+    const records = piRecords([...takenIn, ...items], { cwd: workspace, id: `session-${packets.length}` });
+    const next = await exported(records, { workspace, ...options });
+    packets.push(next);
+    return { id: next.packetId, facts: next.packet.facts, content: next.packet.briefing.content };
   };
   return { hop, workspace };
 }

@@ -1,6 +1,6 @@
 // Code checks what the model wrote against the session, and flags in place what the evidence does not bear out.
 import type { CheckFact } from "../../schema/work-facts.ts";
-import { inline, literal } from "../../text/inline.ts";
+import { itemText, literal } from "../../text/inline.ts";
 import type { Block, Entry } from "../layout.ts";
 import { cite, type Story } from "../story.ts";
 import type { Reply, ReplyLine } from "./read-reply.ts";
@@ -30,10 +30,7 @@ export function checkedLines(reply: Reply, story: Story, prompt: string): Block[
     const entries = lines.map((line, at): Entry => {
       const form = (limit: number): string => {
         if (line.isCode) return `${markOf(line, at)}${literal(line.text, limit)}`;
-        const safe = inline(line.text.replace(/^(?:#+\s+|[-+*>]\s+)+/, ""), limit).replace(
-          /^(?=#|>|[-+*] |~~~|\d+[.)] |[-=_*\s]+$)/,
-          "\u2060",
-        );
+        const safe = itemText(line.text.replace(/^#+\s+/, ""), limit);
         const flagged = section === "Next Steps" ? safe : withPassesChecked(withPathsChecked(safe, unseen), story);
         return markOf(line, at) + withCitationsChecked(flagged, story, prompt);
       };

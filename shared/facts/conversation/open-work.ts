@@ -1,13 +1,18 @@
 // How the session ended, and what it left open.
 import type { CutOffFact, OpenFact, RequestFact } from "../../schema/facts.ts";
 import type { Timeline } from "../../schema/timeline.ts";
+import type { WorkFacts } from "../../schema/work-facts.ts";
 import { clip, oneLine } from "../../text/clip.ts";
 import { type Statement, statementsOf } from "../../text/prose.ts";
 import { summaryParts } from "./summary.ts";
-import { currentTurn, mainReport, type Turn } from "./turns.ts";
+import { coverage, termsOf } from "./terms.ts";
+import { currentTurn, isSubstantial, mainReport, type Turn } from "./turns.ts";
 
 export const OPEN_CAP = 12;
 const ITEM_LENGTH = 300;
+const EARLIER_TURNS = 3;
+const NOT_DONE = /\b(?:not|will|next|todo|later|fail\w*|still)\b|n't\b|\?$/i;
+const FILE_NAME = /[\w-]{2,80}\.[a-z]{1,5}(?=[`\s,;)]|\.?$)/g;
 /** After more calls than this, a summary's next steps may well have been taken. */
 const CALLS_SINCE_SUMMARY = 3;
 const OPEN_HEADING =
@@ -34,7 +39,7 @@ export function isUnfinished(turn: Turn, turns: readonly Turn[], cutOff: CutOffF
 export function findOpenWork(
   turns: readonly Turn[],
   timeline: Timeline,
-  { requests, cutOff }: { requests: readonly RequestFact[]; cutOff: CutOffFact | null },
+  { requests, cutOff, work }: { requests: readonly RequestFact[]; cutOff: CutOffFact | null; work: WorkFacts },
 ): OpenFact[] {
   const turn = currentTurn(turns);
   const request = turn && isUnfinished(turn, turns, cutOff) && requests.find(({ evidence }) => evidence === turn.index);
@@ -50,11 +55,10 @@ export function findOpenWork(
   const source = isFresh ? summary : report;
   const text = source ? timeline.text(source) : "";
   const listed = isFresh ? summaryParts(text).next : statementsOf(text).filter(isOpenItem);
-  const reported = listed
-    .filter(({ text, checkbox }) => checkbox !== "done" && !/[:?]$|^\W*none\b/i.test(text))
-    .map(
-      (item): OpenFact => ({ kind: "reported", text: clip(item.text, ITEM_LENGTH), evidence: source?.index ?? null }),
-    );
+  const reported = [
+    ...(source ? openFacts(listed, source.index) : []),
+    ...earlierOpenWork(turns, timeline, work, source?.index),
+  ];
   if (!request) return reported;
   const asked = request.answers ? `${request.text} (to: ${request.answers.text})` : request.text;
   return [{ kind: "request", text: asked, evidence: request.evidence }, ...reported];
@@ -62,4 +66,49 @@ export function findOpenWork(
 
 export function isOpenItem({ text, under, depth, opens }: Statement): boolean {
   return (depth === 1 && opens && OPEN_HEADING.test(under)) || OPEN_SENTENCE.test(text);
+}
+
+/** Whether the reports of these turns, or the commits since they began, say that an item was done. */
+export function doneIn(turns: readonly Turn[], timeline: Timeline, work: WorkFacts): (item: string) => boolean {
+  const commits = work.commits.filter(({ evidence }) => evidence > (turns[0]?.index ?? Infinity));
+  const claims = turns
+    .flatMap(({ reports }) => reports)
+    .slice(-30)
+    .flatMap((report) => statementsOf(timeline.text(report)))
+    .filter((statement) => !isOpenItem(statement) && !NOT_DONE.test(statement.text))
+    .map(({ text }) => text)
+    .concat(commits.map(({ subject }) => subject));
+  return (item) => {
+    const terms = termsOf(item);
+    return claims.some((claim) => coverage(terms, claim) >= 0.6);
+  };
+}
+
+/** An earlier report's items stay open only where the evidence says so: no work closed since, or their files untouched. */
+function earlierOpenWork(turns: readonly Turn[], timeline: Timeline, work: WorkFacts, before = Infinity): OpenFact[] {
+  for (const turn of turns
+    .filter(isSubstantial)
+    .slice(-EARLIER_TURNS - 1, -1)
+    .reverse()) {
+    const report = mainReport(turn);
+    if (!report || report.index >= before || turn.changes === 0) continue;
+    const items = openFacts(statementsOf(timeline.text(report)).filter(isOpenItem), report.index);
+    if (items.length === 0) continue;
+    const later = turns.slice(turns.lastIndexOf(turn) + 1);
+    const workedOn = later.some(({ closed, calls }) => closed && calls > 0);
+    const isDone = doneIn(later, timeline, work);
+    const isTouched = (name: string): boolean =>
+      work.files.some(({ path, evidence }) => path.endsWith(name) && (evidence ?? 0) > report.index);
+    return items.filter(({ text }) => {
+      const names = text.match(FILE_NAME) ?? [];
+      return !isDone(text) && (names.length > 0 ? !names.some(isTouched) : !workedOn);
+    });
+  }
+  return [];
+}
+
+function openFacts(statements: readonly Statement[], evidence: number): OpenFact[] {
+  return statements
+    .filter(({ text, checkbox }) => checkbox !== "done" && !/[:?]$|^\W*none\b/i.test(text))
+    .map(({ text }) => ({ kind: "reported", text: clip(text, ITEM_LENGTH), evidence }));
 }

@@ -2,7 +2,7 @@
 import type { GoalFact, RequestFact, Words } from "../../schema/facts.ts";
 import type { Timeline, TimelineMessage } from "../../schema/timeline.ts";
 import { clip, oneLine } from "../../text/clip.ts";
-import { statementsOf } from "../../text/prose.ts";
+import { joined, statementsOf } from "../../text/prose.ts";
 import { leansOnProposal } from "./intent.ts";
 import { isSubstantial, proposalOf, type Turn } from "./turns.ts";
 
@@ -57,15 +57,16 @@ function requestOf(turn: Turn, before: Turn | undefined, timeline: Timeline): Re
 /** The closing offer, after the options or the steps that it points to. */
 function proposalWords(message: TimelineMessage, timeline: Timeline): Words | undefined {
   const statements = statementsOf(timeline.text(message));
-  const closing = statements.filter(({ depth }) => depth === 0).slice(-2);
+  const closing = statements.slice(-2).filter(({ depth, text }) => depth === 0 && !text.endsWith(":"));
   const last = closing.at(-1)?.text ?? "";
-  const standsAlone = last.length > 45 && !/\b(?:these|those|this|that|them|it|which|option)\b/i.test(last);
+  const standsAlone =
+    last.length > 45 && last.endsWith("?") && !/\b(?:these|those|this|that|them|it|which|option)\b/i.test(last);
   const ending = oneLine((standsAlone ? [last] : closing.map(({ text }) => text)).join(" "), PROPOSAL_LENGTH / 2);
   const listed = statements.filter(({ depth, opens }) => depth === 1 && opens);
   const items = standsAlone ? [] : listed.filter(({ under }) => under === listed.at(-1)?.under).slice(0, 8);
   const share = Math.floor((PROPOSAL_LENGTH - ending.length) / Math.max(1, items.length)) - 2;
-  const list = items.map(({ lead, text }) => clip(lead ?? text, share)).join("; ");
-  const text = [list, ending].filter(Boolean).join(" … ");
+  const list = joined(items.map(({ lead, text }) => clip(lead ?? text, share)));
+  const text = joined([list, ending].filter(Boolean));
   return text ? { text, evidence: message.index } : undefined;
 }
 

@@ -94,7 +94,8 @@ export function findRules(sentences: readonly UserSentence[], timeline: Timeline
   }
   // What the user had to ask for three times is a rule, though no sentence says so.
   for (const [phrase, said] of manners) {
-    const shortest = said.reduce((best, each) => (each.text.length < best.text.length ? each : best));
+    const size = ({ text }: UserSentence): number => text.length + (/[.!?]$/.test(text) ? 0 : RULE_LENGTH);
+    const shortest = said.reduce((best, each) => (size(each) < size(best) ? each : best));
     const times = new Set(said.map(({ evidence }) => evidence)).size;
     if (times >= 3) add(shortest, "rule", { phrase, times });
   }
@@ -106,7 +107,8 @@ export function isStanding(text: string): boolean {
 }
 
 function kindOf(text: string): RuleFact["kind"] | undefined {
-  if (text.length < 5) return undefined;
+  // A condition in brackets belongs to the permission that it follows.
+  if (text.length < 5 || /^you can [^(]*\([^()]*\)\W*$/i.test(text)) return undefined;
   const asks = /[?？]$/.test(text) && !/^(?:can|could|would|will) you\b/i.test(text);
   if (!asks && (isStanding(text) || EXPECTATION.test(text))) return "rule";
   return REPROACH.test(text) ? "correction" : undefined;

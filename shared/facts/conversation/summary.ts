@@ -1,12 +1,13 @@
 // The parts of a compaction summary, or of an earlier briefing, by the headings that agents give them.
 import { type Statement, statementsOf } from "../../text/prose.ts";
 
-export type SummaryPart = "goal" | "preferences" | "decisions" | "done" | "next";
+export type SummaryPart = "goal" | "preferences" | "decisions" | "fixes" | "done" | "next";
 
 const HEADINGS: [SummaryPart, RegExp][] = [
   ["next", /next step|pending|remaining|to.?do|still need|in progress|blocked|open (?:item|question|work)/i],
   ["preferences", /preference|constraint/i],
-  ["decisions", /decision|problem solving|errors and fixes|discover|learn|key.knowledge|critical context/i],
+  ["fixes", /errors and fixes|errors encountered/i],
+  ["decisions", /decision|problem solving|discover|learn|key.knowledge|critical context/i],
   ["goal", /\bgoals?\b|overall_goal|objective|primary request|intent\b/i],
   ["done", /completed|\bdone\b|accomplished|progress/i],
 ];
@@ -21,6 +22,7 @@ export function summaryParts(summary: string): Record<SummaryPart | "all", State
     goal: [],
     preferences: [],
     decisions: [],
+    fixes: [],
     done: [],
     next: [],
   };

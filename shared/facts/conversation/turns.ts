@@ -12,6 +12,8 @@ export interface Turn extends OwnWords {
   calls: number;
   /** Edits and writes that succeeded. */
   changes: number;
+  /** The index of the last of them, or 0. */
+  lastChange: number;
   /** All that the agent said. */
   said: TimelineMessage[];
   /** What it said without calling a tool next. */
@@ -56,10 +58,11 @@ export function currentTurn(turns: readonly Turn[]): Turn | undefined {
 }
 
 /** A turn's closing report. A short afterword, such as a reply to a notification, does not displace it. */
-export function mainReport({ reports, closed }: Turn): TimelineMessage | undefined {
-  const [before, last] = [reports.at(-2), reports.at(-1)];
+export function mainReport({ said, closed, lastChange }: Turn): TimelineMessage | undefined {
+  const [before, last] = [said.at(-2), said.at(-1)];
   if (!closed || !last) return undefined;
-  return before && last.index - before.index <= 4 && before.length > 2 * last.length ? before : last;
+  const isFuller = before && before.length > Math.max(BRIEF_REPLY, 2 * last.length);
+  return isFuller && before.index > lastChange && last.index - before.index <= 8 ? before : last;
 }
 
 /** The message in which the agent left something for the user to approve. */
@@ -95,7 +98,9 @@ function splitTurns(timeline: Timeline): Turn[] {
     } else if (kind === "tool-result") {
       const calls = tool ? [tool, ...(tool.delegated ?? [])] : [];
       for (const { action, outcome } of calls) {
-        if (outcome?.status === "ok" && (action?.type === "edit" || action?.type === "write")) turn.changes++;
+        if (outcome?.status !== "ok" || (action?.type !== "edit" && action?.type !== "write")) continue;
+        turn.changes++;
+        turn.lastChange = index;
       }
     } else if (role === "assistant") {
       turn.said.push(message);
@@ -117,6 +122,7 @@ function newTurn(index: number, words: OwnWords, intent: Intent): Turn {
     intent,
     calls: 0,
     changes: 0,
+    lastChange: 0,
     said: [],
     reports: [],
     closed: false,
