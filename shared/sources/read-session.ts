@@ -34,7 +34,7 @@ export async function readSessionFile(
   const fd = file === "-" ? 0 : openSession(file);
   try {
     const total = fstatSync(fd).size;
-    const chunks = chunksOf(fd);
+    const chunks = file.endsWith(".zst") ? (await import("./zstd.ts")).unpacked(chunksOf(fd)) : chunksOf(fd);
     // Until a line is recognised, the file may be one JSON document, which needs these bytes again.
     let opening: Buffer[] | null = [];
     let bytes = 0;

@@ -5,7 +5,10 @@ import { chunksOf } from "../system/lines.ts";
 import { parsedLines } from "./records.ts";
 
 /** The records of a JSONL file. One that is missing, unreadable or no regular file has none. */
-export function* sideRecords(path: string): Generator<JsonObject, void> {
+export function* sideRecords(
+  path: string,
+  unpack = (chunks: Iterable<Buffer>): Iterable<Buffer> => chunks,
+): Generator<JsonObject, void> {
   let fd: number;
   try {
     fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
@@ -13,7 +16,7 @@ export function* sideRecords(path: string): Generator<JsonObject, void> {
     return;
   }
   try {
-    if (fstatSync(fd).isFile()) for (const { records } of parsedLines(chunksOf(fd))) yield* records;
+    if (fstatSync(fd).isFile()) for (const { records } of parsedLines(unpack(chunksOf(fd)))) yield* records;
   } finally {
     closeSync(fd);
   }

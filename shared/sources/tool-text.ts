@@ -39,6 +39,10 @@ export function imagePlaceholder(mediaType: string | null): string {
   return `[image: ${mediaType ?? "unknown type"}]`;
 }
 
+export function attachmentPlaceholder(mediaType: string | null): string {
+  return mediaType?.startsWith("image/") ? imagePlaceholder(mediaType) : `[file: ${mediaType ?? "unknown type"}]`;
+}
+
 export function valueText(value: unknown): string {
   if (typeof value === "string") return value;
   try {

@@ -1,6 +1,6 @@
 import { type JsonObject, objectOf, objectsOf, stringOf } from "../../schema/json.ts";
 import type { SessionSink } from "../source.ts";
-import { imagePlaceholder } from "../tool-text.ts";
+import { attachmentPlaceholder, imagePlaceholder } from "../tool-text.ts";
 
 export function blocksOf(content: unknown): JsonObject[] {
   return typeof content === "string" ? [{ type: "text", text: content }] : objectsOf(content);
@@ -21,7 +21,7 @@ export function blockText(block: JsonObject, sink?: SessionSink): string {
     case "image":
       return imagePlaceholder(stringOf(objectOf(block.source).media_type));
     case "document":
-      return `[document: ${stringOf(objectOf(block.source).media_type) ?? "unknown type"}]`;
+      return attachmentPlaceholder(stringOf(objectOf(block.source).media_type));
     case "tool_reference":
       return `[tool: ${stringOf(block.tool_name) ?? "unnamed"}]`;
     case "thinking":

@@ -1,8 +1,9 @@
 // Claude Code session files, 1.x and 2.x. Only the fields named in this folder are copied, so reasoning cannot follow.
 import { AGENT_IDS } from "../../schema/agents.ts";
 import { type JsonObject, objectOf, stringOf } from "../../schema/json.ts";
-import { emitAll, ended, systemEvent } from "../events.ts";
-import type { EventHandle, SessionReader, SessionSink } from "../source.ts";
+import { emitUnreported } from "../delegation.ts";
+import { emitAll } from "../events.ts";
+import type { SessionReader, SessionSink } from "../source.ts";
 import { trackCalls } from "./calls.ts";
 import { type Link, settleHistory } from "./history.ts";
 import { openMessages } from "./messages.ts";
@@ -27,18 +28,6 @@ export function openReader(sink: SessionSink, file: string | null): SessionReade
     for (const link of Array.isArray(uuids) ? uuids.map((uuid) => byId.get(uuid)) : []) {
       if (link?.part === "reply" || link?.part === "result") link.undone = true;
     }
-  };
-
-  const unreportedWork = (): EventHandle[] => {
-    const delegated = subagents.unclaimed();
-    if (delegated.length === 0) return [];
-    const lines = delegated.map(({ action }) => {
-      if (action.type === "shell") return `$ ${action.command}`;
-      return `${action.type} ${action.type === "edit" ? action.changes[0]?.path : "path" in action ? action.path : ""}`;
-    });
-    const body = systemEvent(`Subagents made these calls, and no report of them was recorded:\n${lines.join("\n")}`);
-    body.tool = { name: "Agent", callId: null, action: { type: "subagent" }, outcome: ended("running"), delegated };
-    return emitAll(sink, [body], { sourceRole: "subagent", timestamp: null, sourceId: null });
   };
 
   return {
@@ -80,7 +69,9 @@ export function openReader(sink: SessionSink, file: string | null): SessionReade
       const cutOff = history.findLast((link) => !link.undone && link.cutOff !== undefined)?.cutOff ?? null;
       return {
         session: { agent: AGENT_IDS.claude, id, cwd, branch: branch === "HEAD" ? null : branch, cutOff },
-        active: history.flatMap((link) => (link.undone ? [] : link.events)).concat(unreportedWork()),
+        active: history
+          .flatMap((link) => (link.undone ? [] : link.events))
+          .concat(emitUnreported(sink, subagents.unclaimed())),
         rewound: history.flatMap((link) => (link.undone ? link.events : [])),
       };
     },

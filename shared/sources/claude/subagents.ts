@@ -1,16 +1,13 @@
-// A subagent's calls count among the session's work, though only its task and its report become messages.
+// Claude Code has kept subagents inline, beside the session, and in a folder named after it.
 import { basename, dirname, join } from "node:path";
 import { type JsonObject, objectOf, objectsOf, stringOf } from "../../schema/json.ts";
 import type { DelegatedCall, ToolAction } from "../../schema/session.ts";
+import { leavesATrace, type TimedCall, takeUntil } from "../delegation.ts";
 import { isPlainId, namesIn, sideRecords } from "../side-file.ts";
 import { textOf } from "./blocks.ts";
 import { actionOf, outcomeOf } from "./tools.ts";
 
 const TRANSCRIPT_NAME = /^agent-(?!acompact|aprompt_suggestion|aside_question)([\w-]+)\.jsonl$/;
-
-interface TimedCall extends DelegatedCall {
-  time: string;
-}
 
 export interface Subagents {
   /** Takes a sidechain record of the session's own file. */
@@ -35,9 +32,9 @@ export function trackSubagents(file: string | null, home: () => string | null): 
       const action = block.type === "tool_result" && open.get(block.tool_use_id);
       if (!action) continue;
       open.delete(block.tool_use_id);
-      if (action.type !== "shell" && action.type !== "edit" && action.type !== "write") continue;
+      if (!leavesATrace(action)) continue;
       const outcome = outcomeOf(action, block.is_error === true, textOf(block.content), record);
-      calls.push({ action, outcome, time: stringOf(record.timestamp) ?? "" });
+      calls.push({ action, outcome, callId: null, time: stringOf(record.timestamp) ?? "" });
     }
   };
 
@@ -56,9 +53,7 @@ export function trackSubagents(file: string | null, home: () => string | null): 
     readInline: (record) => collect(record, inline),
     claim(agentId, report) {
       const calls = file && folder && isPlainId(agentId) ? load(agentId, [folder, dirname(file)]) : [];
-      const until = stringOf(report.timestamp);
-      const later = until === null ? -1 : calls.findIndex((call) => call.time > until);
-      return inline.splice(0).concat(calls.splice(0, later === -1 ? calls.length : later));
+      return inline.splice(0).concat(takeUntil(calls, report.timestamp));
     },
     unclaimed() {
       if (!folder) return inline;

@@ -1,0 +1,123 @@
+// Codex CLI rollouts, in the bare, envelope and paginated layouts. Only the fields named in this folder are copied.
+import { AGENT_IDS } from "../../schema/agents.ts";
+import { integerOf, isObject, type JsonObject, objectOf, stringOf } from "../../schema/json.ts";
+import { callsIn, emitUnreported, type TimedCall, takeUntil } from "../delegation.ts";
+import { type EventBody, emitAll, ended } from "../events.ts";
+import type { SessionReader, SessionSink } from "../source.ts";
+import { trackCalls } from "./calls.ts";
+import { readEvent } from "./events.ts";
+import { readItem } from "./items.ts";
+import { rolloutFinder, rolloutRecords } from "./rollouts.ts";
+import type { Thread } from "./thread.ts";
+import { trackTurns } from "./turns.ts";
+
+const MOST_NESTED_THREADS = 200;
+
+export function openReader(sink: SessionSink, file: string | null): SessionReader {
+  return openThread(sink, { findRollout: rolloutFinder(file), depth: 0, parentFolder: null });
+}
+
+interface Family {
+  findRollout(id: unknown): string | undefined;
+  /** 0 for the session itself, and more for its subagents. */
+  depth: number;
+  parentFolder: string | null;
+}
+
+function openThread(sink: SessionSink, { findRollout, depth, parentFolder }: Family): SessionReader {
+  const folders: Thread["folders"] = { home: parentFolder, current: null };
+  const subagents: TimedCall[][] = [];
+  let header: JsonObject | undefined;
+  let record: JsonObject = {};
+  let bases = 0;
+
+  const thread: Thread = {
+    sink,
+    folders,
+    calls: trackCalls(folders),
+    turns: trackTurns(),
+    cutOff: null,
+    goal: null,
+    emit(bodies: EventBody[], sourceRole) {
+      const item = isObject(record.payload) ? record.payload : record;
+      return emitAll(sink, bodies, { sourceRole, timestamp: record.timestamp, sourceId: stringOf(item.id) });
+    },
+    enter(folder) {
+      folders.current = stringOf(folder) ?? folders.current;
+      folders.home ??= folders.current;
+    },
+    adopt(id) {
+      const path = depth < MOST_NESTED_THREADS ? findRollout(id) : undefined;
+      if (path === undefined) return;
+      const family = { findRollout, depth: depth + 1, parentFolder: folders.home };
+      const calls = callsIn(rolloutRecords(path), (collector) => openThread(collector, family));
+      // A forked subagent starts with a copy of its parent's history.
+      subagents.push(calls.filter((call) => !thread.calls.has(call.callId)));
+    },
+    report(event) {
+      const delegated = subagents.flatMap((calls) => takeUntil(calls, record.timestamp));
+      if (delegated.length === 0) return;
+      event.tool ??= { name: "subagent", callId: null, action: { type: "subagent" }, outcome: ended("ok") };
+      event.tool.delegated = delegated;
+    },
+  };
+
+  const readBase = ({ thread_id, end_ordinal_exclusive }: JsonObject): void => {
+    const path = bases++ < MOST_NESTED_THREADS ? findRollout(thread_id) : undefined;
+    if (path === undefined) {
+      sink.warn(
+        "The session continues another rollout that was not found, so its start is missing",
+        stringOf(thread_id) ?? "unnamed",
+      );
+      return;
+    }
+    const end = integerOf(end_ordinal_exclusive) ?? Number.POSITIVE_INFINITY;
+    for (const earlier of rolloutRecords(path)) {
+      if ((integerOf(earlier.ordinal) ?? 0) >= end) break;
+      read(earlier);
+    }
+  };
+
+  const seen = new Set<string>();
+  const read = (next: JsonObject, line?: number): void => {
+    record = next;
+    const { type, payload } = next;
+    const item = isObject(payload) ? payload : next;
+    if (type === "session_meta" || (type === undefined && "id" in next)) {
+      // A fork repeats its parent's header after its own.
+      if (!header) thread.enter(item.cwd);
+      const isOwn = !header || line === undefined;
+      header ??= item;
+      sink.omit("non-context");
+      if (isOwn && isObject(item.history_base) && depth === 0) readBase(item.history_base);
+    } else if (type === "event_msg") readEvent(item, thread);
+    else if (type === "turn_context") {
+      thread.enter(item.cwd);
+      sink.omit("non-context");
+    } else if (type === "response_item" || item === next) {
+      const id = item.type === "message" && stringOf(item.id);
+      if (id && seen.has(`${id} ${stringOf(next.timestamp)}`))
+        sink.warn("Repeated entries, each kept once", `line ${line}`);
+      else readItem(item, objectOf(next.metadata), thread);
+      if (id) seen.add(`${id} ${stringOf(next.timestamp)}`);
+    } else readItem({ ...item, type }, {}, thread);
+  };
+
+  return {
+    read,
+    finish() {
+      const { active, rewound } = thread.turns.history();
+      return {
+        session: {
+          agent: AGENT_IDS.codex,
+          id: stringOf(header?.id),
+          cwd: folders.home,
+          branch: stringOf(objectOf(header?.git).branch),
+          cutOff: thread.cutOff,
+        },
+        active: active.concat(emitUnreported(sink, subagents.flat())),
+        rewound,
+      };
+    },
+  };
+}

@@ -1,0 +1,129 @@
+// Gemini CLI's tools in the shared vocabulary. One record holds both a call and its result.
+import { type JsonObject, objectOf, objectsOf, stringOf } from "../../schema/json.ts";
+import type { PlanStep, ToolAction, ToolOutcome } from "../../schema/session.ts";
+import {
+  callEvent,
+  type EventBody,
+  ended,
+  exited,
+  fileAction,
+  OTHER_ACTION,
+  resultEvent,
+  shellAction,
+} from "../events.ts";
+import { planAction, replayStep } from "../plan.ts";
+import { callText, replacementText, valueText } from "../tool-text.ts";
+import { partsOf, textOf } from "./parts.ts";
+
+const SUBAGENT_TOOLS = new Set([
+  "invoke_agent",
+  "delegate_to_agent",
+  "codebase_investigator",
+  "generalist",
+  "cli_help",
+]);
+const FOOTER_LINE = /^(Error|Exit Code|Signal|Background PIDs|Process Group PGID): (.*)$/;
+const FOOTER_ORDER = ["Error", "Exit Code", "Signal", "Background PIDs", "Process Group PGID"];
+const REFUSED =
+  /^(?:Tool execution (?:for [^\n]{1,100} )?(?:denied|blocked)|Tool "[^"]{1,100}" not found|Command rejected|params )/;
+
+/** `tracker` holds the steps that earlier calls made. */
+export function toolEvents(call: JsonObject, tracker: Map<string, PlanStep>): EventBody[] {
+  const name = stringOf(call.name) ?? "tool";
+  const id = stringOf(call.id);
+  const response = responseOf(call);
+  const action = call.agentId
+    ? { type: "subagent" as const }
+    : actionOf(name, objectOf(call.args), response.text, tracker);
+  const text =
+    name === "replace" ? replacementText(name, call.args, "old_string", "new_string") : callText(name, call.args);
+  const event = callEvent(name, id, text, action);
+  const isOver = call.status === "success" || call.status === "error" || call.status === "cancelled";
+  if (!isOver && !call.result) return [event];
+  const failure = failureOf(call.status, response);
+  if (action.type !== "shell") return [event, resultEvent(name, id, response.text, failure ?? ended("ok"))];
+  const { output, outcome } = readShellOutput(response.text);
+  return [event, resultEvent(name, id, output, outcome?.exitCode ? outcome : (failure ?? outcome ?? ended("running")))];
+}
+
+interface Response {
+  text: string;
+  failed: boolean;
+}
+
+function responseOf({ id, result, resultDisplay }: JsonObject): Response {
+  const parts = partsOf(result);
+  const responses = objectsOf(parts.map((part) => part.functionResponse));
+  // The record of one call may hold the results of its siblings too.
+  const own = responses.find((response) => response.id === id) ?? responses[0];
+  const { output, error, content } = objectOf(own?.response);
+  const stated = error ?? output ?? (content ? textOf(content) : own?.response);
+  const text = [stated === undefined ? "" : valueText(stated), textOf(own?.parts), textOf(parts)]
+    .filter(Boolean)
+    .join("\n");
+  const bare = /^<untrusted_context[^<>\n]{0,100}>\n/.exec(text)?.[0];
+  const closing = bare ? text.lastIndexOf("\n</untrusted_context>") : -1;
+  const unwrapped = bare && closing !== -1 ? text.slice(bare.length, closing) : text;
+  return { text: unwrapped || (stringOf(resultDisplay) ?? ""), failed: error !== undefined };
+}
+
+function failureOf(status: unknown, { text, failed }: Response): ToolOutcome | undefined {
+  const opening = text.slice(0, 300);
+  if (/^Command was (?:automatically )?cancelled/.test(opening)) return ended("interrupted");
+  if (status === "cancelled") return ended(/did not allow|denied/.test(opening) ? "not-run" : "interrupted");
+  if (status === "error" || failed) return ended(REFUSED.test(opening) ? "not-run" : "error");
+  return undefined;
+}
+
+/** A shell call is a `success` whatever its exit code. The code is in the last lines, and newer versions omit a 0. */
+function readShellOutput(text: string): { output: string; outcome?: ToolOutcome } {
+  const start = /^(?:Command: [\s\S]*?\nDirectory: [^\n]*\n)?(?:Output|Stdout): /.exec(text)?.[0].length;
+  if (start === undefined) {
+    const code = /^Exit Code: (-?\d+)$/m.exec(text.slice(-300))?.[1];
+    return { output: text, outcome: code === undefined ? undefined : exited(Number(code)) };
+  }
+  const footer = new Map<string, string>();
+  let end = text.length;
+  for (let rank = FOOTER_ORDER.length; end > start; ) {
+    const lineStart = text.lastIndexOf("\n", end - 1);
+    const [, key = "", value = ""] = (lineStart >= start && FOOTER_LINE.exec(text.slice(lineStart + 1, end))) || [];
+    const place = FOOTER_ORDER.indexOf(key);
+    // A line of the output itself may start with "Error:".
+    if (place === -1 || place >= rank || (key === "Error" && value !== "(none)")) break;
+    footer.set(key, value);
+    rank = place;
+    end = lineStart;
+  }
+  const printed = text.slice(start, end);
+  const output = printed === "(empty)" ? "" : printed;
+  const code = Number(footer.get("Exit Code"));
+  if (Number(footer.get("Signal")) > 0 || footer.get("Signal")?.startsWith("SIG"))
+    return { output, outcome: ended("interrupted") };
+  if (Number.isInteger(code)) return { output, outcome: exited(code) };
+  return { output, outcome: footer.has("Exit Code") ? undefined : ended("ok") };
+}
+
+function actionOf(name: string, args: JsonObject, output: string, tracker: Map<string, PlanStep>): ToolAction {
+  switch (name) {
+    case "read_file":
+      return fileAction("read", args.file_path ?? args.absolute_path);
+    case "write_file":
+      return fileAction("write", args.file_path);
+    case "replace":
+    case "edit":
+      return fileAction("edit", args.file_path);
+    case "run_shell_command":
+      return shellAction(args.command, args.dir_path ?? args.directory, null);
+    case "write_todos":
+      return planAction(args.todos, "description");
+    case "tracker_create_task":
+    case "tracker_update_task": {
+      const id = /^(?:Created|Updated) task ([\w-]+)/.exec(output)?.[1];
+      return id ? replayStep(tracker, id, args.title, args.status) : OTHER_ACTION;
+    }
+    case "ask_user":
+      return { type: "question" };
+    default:
+      return SUBAGENT_TOOLS.has(name) ? { type: "subagent" } : OTHER_ACTION;
+  }
+}

@@ -1,0 +1,87 @@
+// OpenCode's tools in the shared vocabulary. One part holds both a call and its result.
+import { integerOf, type JsonObject, objectOf, objectsOf, stringOf } from "../../schema/json.ts";
+import type { ToolAction, ToolOutcome } from "../../schema/session.ts";
+import {
+  callEvent,
+  type EventBody,
+  ended,
+  exited,
+  fileAction,
+  OTHER_ACTION,
+  promptEvent,
+  resultEvent,
+  shellAction,
+} from "../events.ts";
+import { patchAction } from "../patch.ts";
+import { planAction } from "../plan.ts";
+import { attachmentPlaceholder, callText, replacementText } from "../tool-text.ts";
+import { unwrap } from "../wrappers.ts";
+
+const REFUSED =
+  /^(?:Error: )?The user (?:rejected permission|has specified a rule|dismissed)|called with invalid arguments/;
+const FEEDBACK = "with the following feedback: ";
+const STOPPED = /terminated command after exceeding timeout|User aborted the command|Command timed out after/;
+
+export function toolEvents(part: JsonObject, home: string | null): EventBody[] {
+  const name = stringOf(part.tool) ?? "tool";
+  const id = stringOf(part.callID ?? part.id);
+  const state = objectOf(part.state);
+  const action = actionOf(name, objectOf(state.input), home);
+  const text =
+    name === "edit" ? replacementText(name, state.input, "oldString", "newString") : callText(name, state.input);
+  const call = callEvent(name, id, text, action);
+  if (state.status !== "completed" && state.status !== "error") return [call];
+
+  const metadata = objectOf(state.metadata);
+  const error = state.status === "error" ? (stringOf(state.error) ?? "") : null;
+  const printed = stringOf(error === null ? state.output : metadata.output) ?? "";
+  const attachments = objectsOf(state.attachments).map(({ mime }) => attachmentPlaceholder(stringOf(mime)));
+  const output = [unwrap(printed, (tag) => tag === "system-reminder").rest, error, ...attachments]
+    .filter(Boolean)
+    .join("\n");
+  const outcome = name === "invalid" ? ended("not-run") : outcomeOf(action, error, output, metadata);
+  const feedback =
+    outcome.status === "not-run" && error?.includes(FEEDBACK)
+      ? error.slice(error.indexOf(FEEDBACK) + FEEDBACK.length)
+      : "";
+  return [call, resultEvent(name, id, output, outcome), ...(feedback ? [promptEvent(feedback)] : [])];
+}
+
+function actionOf(name: string, input: JsonObject, home: string | null): ToolAction {
+  switch (name) {
+    case "read":
+    case "write":
+    case "edit":
+      return fileAction(name, input.filePath ?? input.path);
+    case "multiedit":
+      return fileAction("edit", input.filePath);
+    case "apply_patch":
+    case "patch":
+      return patchAction(input.patchText);
+    case "bash":
+    case "shell":
+      return shellAction(input.command, input.workdir, home);
+    case "todowrite":
+      return planAction(input.todos, "content");
+    case "task":
+      return { type: "subagent" };
+    case "question":
+      return { type: "question" };
+    default:
+      return OTHER_ACTION;
+  }
+}
+
+/** A shell call is `completed` whatever its exit code, and has none when it was stopped. */
+function outcomeOf(action: ToolAction, error: string | null, output: string, metadata: JsonObject): ToolOutcome {
+  if (error !== null) {
+    if (REFUSED.test(error.slice(0, 200))) return ended("not-run");
+    return ended(
+      metadata.interrupted === true || /^(?:Tool execution aborted|Cancelled)/.test(error) ? "interrupted" : "error",
+    );
+  }
+  if (action.type !== "shell") return ended("ok");
+  const code = integerOf(metadata.exit);
+  if (code !== null) return exited(code);
+  return ended(metadata.exit === null || STOPPED.test(output.slice(-1000)) ? "interrupted" : "running");
+}
