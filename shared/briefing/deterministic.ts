@@ -5,7 +5,7 @@ import { goalBlock, rulesBlock } from "./goal.ts";
 import { correctionsBlock, historyBlock } from "./history.ts";
 import { layOut } from "./layout.ts";
 import type { BriefingMaterial } from "./material.ts";
-import { nextStepsBlock, planBlock } from "./next-steps.ts";
+import { nextStepsBlocks, planBlock } from "./next-steps.ts";
 import { caveatsBlock, reasonsBlock, summaryBlock } from "./notes.ts";
 import { statusBlock, taskBlock } from "./status.ts";
 import { storyOf } from "./story.ts";
@@ -20,6 +20,6 @@ export function deterministicBriefing(material: BriefingMaterial): string {
   const status = [statusBlock(story), taskBlock(story)];
   const evidence = [correctionsBlock(story), reasonsBlock(story)];
   const work = [summaryBlock(story), historyBlock(story), planBlock(story), commitsBlock(story), filesBlock(story)];
-  const rest = [validationBlock(story), failuresBlock(story), caveats, nextStepsBlock(story)];
+  const rest = [validationBlock(story), failuresBlock(story), caveats, ...nextStepsBlocks(story)];
   return layOut([...goal, ...status, ...work, ...evidence, ...rest], BRIEFING_LIMIT);
 }

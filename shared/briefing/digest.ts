@@ -12,7 +12,7 @@ export interface Passage {
 const STATEMENT_LENGTH = 320;
 const STATEMENTS_READ = 120;
 const FILLER =
-  /^(?:(?:yes, )?(?:perfect|excellent|great|good|done|all done|ok|okay|alright|thanks|sure|yes|absolutely|exactly|aha|oh no|got it|fixed|issue fixed|i see(?: the \w+)?|now i (?:understand|see|have).{0,40}|(?:that's a )?(?:good|great) \w+|you'?re (?:absolutely |totally |completely )?(?:right|correct)(?: on both counts)?|i apologi[sz]e.{0,40}|summary(?: of \w+)?)\W*$|here(?:'s| is| are) (?:a |the |my )?(?:quick |brief )?(?:summary|what)|(?:(?:now|first|next),? )?let me\b|let's\b)/i;
+  /^(?:(?:yes, )?(?:perfect|(?:excellent|great|good)(?: progress)?|done|all done|ok|okay|alright|thanks|sure|yes|absolutely|exactly|aha|oh no|got it|fixed|issue fixed|i see(?: the \w+)?|now i (?:understand|see|have).{0,40}|(?:that's a )?(?:good|great) \w+|you'?re (?:absolutely |totally |completely )?(?:right|correct)(?: on both counts)?|i apologi[sz]e.{0,40}|summary(?: of \w+)?)\W*$|here(?:'s| is| are) (?:a |the |my )?(?:quick |brief )?(?:summary|what)|(?:(?:now|first|next),? )?let me\b|let's\b)/i;
 const SALES_PITCH = /benefit|advantage|why this (?:is better|works)|pros\b/i;
 const PRAISE = /\b(?:much (?:cleaner|better|simpler)|more maintainable|exactly what you|production.ready)\b/i;
 const TELLING =
@@ -28,7 +28,7 @@ export function digester(
   relevance: (text: string) => number,
   overhead = 3,
 ): (limit: number) => Passage[] {
-  const useful = statements.filter((statement) => !isFiller(statement)).slice(0, STATEMENTS_READ);
+  const useful = statements.filter((statement) => !isFiller(statement)).slice(0, STATEMENTS_READ).filter(({ text }, at, all) => all.findIndex((other) => other.text === text) === at);
   const first = useful.findIndex(({ text }) => !text.endsWith(":"));
   const weights = useful.map(({ text, depth, opens }, at) => {
     const place = at <= first ? 100 : (depth === 2 ? 30 : 60) - (opens ? 0 : 8) - at / 4;

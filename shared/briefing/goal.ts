@@ -88,7 +88,7 @@ function summarisedGoal({ timeline, facts, quote }: Story): Entry[] {
   const statements = summaryParts(timeline.text(summary)).goal.filter(({ text }) => !PROGRESS.test(text));
   if (statements.length === 0) return [];
   const line = (sentences: number, limit: number): string => {
-    const text = statements.slice(0, sentences).map((statement) => statement.text);
+    const text = [...new Set(statements.map((statement) => statement.text))].slice(0, sentences);
     return `- As the agent summed it up: ${quote(text.join(" "), limit)}${cite(summary.index)}`;
   };
   return [
@@ -136,7 +136,13 @@ function latestRequest(story: Story): Entry[] {
 
   // A short or unfinished request often steers the one before it, which is then needed to make sense of it.
   const before = turns.slice(0, current ? turns.indexOf(current) : 0).filter(({ index }) => story.requestAt(index));
-  const lastClosedWork = before.findLastIndex(({ closed, changes }) => closed && changes > 0);
+  const interrupted = before.slice(before.findLastIndex(({ closed }) => closed) + 1).find(({ changes, intent }) => changes > 0 && intent !== "question");
+const underWay = interrupted && story.requestAt(interrupted.index);
+if (underWay && !isShown(underWay) && !story.told.has(cite(underWay))) {
+story.told.add(cite(underWay));
+entries.push([[`- Under way when the user stepped in: ${requestText(underWay, story, 300)}`, 80]]);
+}
+const lastClosedWork = before.findLastIndex(({ closed, changes }) => closed && changes > 0);
   const leadUp = before.slice(lastClosedWork + 1).slice(-3);
   for (const [at, turn] of leadUp.entries()) {
     const earlier = story.requestAt(turn.index);

@@ -1,22 +1,20 @@
 // Only what the evidence leaves open. Finished work never comes here.
-import { mainReport } from "../facts/conversation/turns.ts";
+
 import type { OpenFact, PlanFact } from "../schema/facts.ts";
 import { inline } from "../text/inline.ts";
 import { count } from "../text/plural.ts";
 import { statementsOf } from "../text/prose.ts";
 import { digester, flattened } from "./digest.ts";
 import type { Block, Entry } from "./layout.ts";
-import { cite, quoted, type Story } from "./story.ts";
+import { cite, type Story } from "./story.ts";
 import { commandText } from "./validation.ts";
 
 const TURNS_SEARCHED = 14;
 const SHIPS = /\b(merge|push|commit|deploy|publish|release|pull request|PR)\b/i;
 
-export function nextStepsBlock(story: Story): Block {
+export function nextStepsBlocks(story: Story): Block[] {
   const { facts, current, unfinished, task } = story;
-  const open = facts.open.map(
-    (item, at): Entry => [[openLine(item, story), item.kind === "request" ? 97 : Math.max(50, 89 - 3 * at)]],
-  );
+  const requests = facts.open.filter(({ kind, packet }) => kind === "request" && !packet);
   const failing = facts.checks.filter(
     (check) => check.outcome === "failed" && check === facts.checks.findLast(({ kind }) => kind === check.kind),
   );
@@ -24,16 +22,17 @@ export function nextStepsBlock(story: Story): Block {
     const verb = check.files_changed_since > 0 ? "Run again" : "Still failing";
     return [[`- ${verb}: ${commandText(check.command, story)}, which failed when last run${cite(check)}.`, 87]];
   });
-  const entries = [...open, ...planSteps(story), ...fixes, ...closingQuestion(story)];
+  const entries = [...requests.map((item): Entry => [[requestLine(item, story), 97]]), ...fixes, ...closingQuestion(story)];
+const lists = [planSteps(story), ...openLists(story)];
 
-  if (unfinished && current && !facts.open.some(({ kind, packet }) => kind === "request" && !packet)) {
+  if (unfinished && current && requests.length === 0) {
     entries.unshift([[`- Pick up the work where it stops${cite(current.end)}.`, 97]]);
   }
   if (facts.goal?.evidence === null && !facts.goal.packet)
     entries.unshift([["- Work on the user's goal for this handoff, above.", 97]]);
   if (task && task.actions.length + task.blockers.length > 0)
     entries.push([["- See the task's blockers and pending actions, above.", 85]]);
-  if (entries.length === 0) {
+  if (entries.length === 0 && lists.every((list) => list.entries.length === 0)) {
     const idle = current?.calls
       ? "The agent closed the latest request and listed nothing as left to do. Wait for the user's next instruction."
       : facts.goal?.packet
@@ -41,11 +40,7 @@ export function nextStepsBlock(story: Story): Block {
         : "Nothing was left in progress. Wait for the user's next instruction.";
     entries.push([[`- ${idle}`, 96]]);
   }
-  return {
-    section: "Next Steps",
-    entries: [...entries, ...offerNotTakenUp(story)],
-    more: (leftOut) => `${leftOut} more: see \`facts.open\` and \`facts.plan\`.`,
-  };
+return [{ section: "Next Steps", entries: [...entries, ...offerNotTakenUp(story)] }, ...lists];
 }
 
 /** The plan as a record: its finished steps, its prose, and open steps that are too old to be trusted. */
@@ -77,31 +72,37 @@ export function planBlock(story: Story): Block {
   return { section: "Completed Work", label: `The agent's latest plan${plan ? cite(plan) : ""}:`, entries };
 }
 
-function openLine(item: OpenFact, { quote, facts, timeline, current }: Story): string {
-  if (item.packet)
-    return `- Left open at an earlier handoff, and not seen done since: ${quoted(item.text, 300)}${cite(item)}`;
-  if (item.kind === "request") {
-    const verb = facts.cut_off?.reason === "unanswered" ? "Answer" : "Finish";
-    if (item.text.length > 60) return `- ${verb} the latest request, above${cite(item)}.`;
-    return `- ${verb} the latest request: ${quote(item.text, 200)}${cite(item)}`;
-  }
-  if ((item.evidence ?? 0) < (current?.index ?? 0)) {
-    return `- Listed as open earlier, and not seen done since: ${quote(item.text, 300)}${cite(item)}`;
-  }
-  const isSummary = timeline.messages[(item.evidence ?? 0) - 1]?.kind === "compaction-summary";
-  return `- Open, by the agent's ${isSummary ? "summary" : "report"}: ${quote(item.text, 300)}${cite(item)}`;
+function requestLine(item: OpenFact, { quote, facts }: Story): string {
+  const verb = facts.cut_off?.reason === "unanswered" ? "Answer" : "Finish";
+  return `- ${verb} the latest request${item.text.length > 60 ? `, above${cite(item)}.` : `: ${quote(item.text, 60)}${cite(item)}`}`;
 }
 
-function planSteps(story: Story): Entry[] {
-  const { plan } = story.facts;
-  if (!plan || !isLive(plan, story)) return [];
-  const report = story.current && !story.unfinished && mainReport(story.current);
-  const editedSince = story.facts.files.some(({ evidence, packet }) => !packet && (evidence ?? 0) > plan.evidence);
-  const doubt = !plan.packet && report && editedSince ? "; the agent worked on after this, so it may be done" : "";
-  return plan.steps.filter(isOpen).map(({ text, status }, at) => {
-    const state = status === "in_progress" ? "in progress" : "pending";
-    return [[`- Plan step, ${state}${doubt}: ${inline(text, 200)}${cite(plan)}`, Math.max(45, 91 - 3 * at)]];
-  });
+function openLists({ facts, timeline, current, quote }: Story): Block[] {
+  const labelOf = ({ packet, evidence }: OpenFact): string => {
+    if (packet) return "Left open at an earlier handoff, and not seen done since:";
+    if (timeline.messages[(evidence ?? 0) - 1]?.kind === "compaction-summary") return "Open in the agent's summary, which may lag behind the work:";
+    return (evidence ?? 0) < (current?.index ?? 0) ? "Listed as open earlier, and not seen done since:" : "Open, by the agent's report:";
+  };
+  const items = facts.open.filter(({ kind, packet }) => kind === "reported" || packet);
+  return [...new Set(items.map(labelOf))].map((label) => ({
+    section: "Next Steps",
+    label,
+    entries: items.filter((item) => labelOf(item) === label).map((item, at) => [[`- ${quote(item.text, 300)}${cite(item)}`, 89 - 3 * at]]),
+    more: (leftOut) => `${leftOut} more in \`facts.open\`.`,
+  }));
+}
+
+function planSteps(story: Story): Block {
+  const { plan, files } = story.facts;
+  if (!plan || !isLive(plan, story)) return { section: "Next Steps", entries: [] };
+  const editedSince = files.some(({ evidence, packet }) => !packet && (plan.packet || (evidence ?? 0) > plan.evidence));
+  const doubt = !story.unfinished && editedSince ? " (it closed its turn after more edits, so some may be done)" : "";
+  return {
+    section: "Next Steps",
+    label: `Open steps of the agent's plan${cite(plan)}${doubt}:`,
+    entries: plan.steps.filter(isOpen).map(({ text, status }, at) => [[`- ${status === "in_progress" ? "In progress" : "Pending"}: ${inline(text, 200)}`, Math.max(45, 91 - 3 * at)]]),
+    more: (leftOut) => `${leftOut} more in \`facts.plan\`.`,
+  };
 }
 
 function isOpen({ status }: PlanFact["steps"][number]): boolean {
@@ -117,7 +118,8 @@ function isLive(plan: PlanFact, { turns }: Story): boolean {
 }
 
 function closingQuestion({ current, unfinished, timeline, quote }: Story): Entry[] {
-  const report = current && !unfinished ? current.reports.at(-1) : undefined;
+  const last = current?.said.at(-1);
+const report = current && last && (!unfinished || current.end - last.index <= 1) ? last : undefined;
   const questions = report
     ? statementsOf(timeline.text(report))
         .slice(-3)
@@ -125,7 +127,7 @@ function closingQuestion({ current, unfinished, timeline, quote }: Story): Entry
     : [];
   if (!report || questions.length === 0) return [];
   const text = questions.map((question) => question.text).join(" ");
-  return [[[`- The agent asked, and the user has not decided: ${quote(text, 350)}${cite(report.index)}`, 90]]];
+  return [[[`- The agent's last question, not yet answered: ${quote(text, 350)}${cite(report.index)}`, 90]]];
 }
 
 /** An offer to ship the work, which no later prompt or command mentions. */

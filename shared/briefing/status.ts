@@ -24,7 +24,7 @@ const OUTCOMES = {
   ok: "",
   error: " (failed)",
   interrupted: " (interrupted)",
-  "not-run": " (not run)",
+  "not-run": " (refused or blocked)",
   running: " (end not recorded)",
 };
 
@@ -35,15 +35,10 @@ export function statusBlock(story: Story): Block {
     entries.push([[`- The user pasted output with ${literal(current.pastedError, 200)}${cite(current.index)}.`, 85]]);
   }
   if (current) entries.push(...(unfinished ? lastMoves(current, story) : reportEntries(current, story)));
-  const later = current ? turns.slice(turns.indexOf(current) + 1) : [];
-  if (later.length > 0) {
-    const words = later.slice(-3).map(({ text, index }) => (text ? `${story.quote(text, 70)}${cite(index)}` : ""));
-    if (words.some(Boolean))
-      entries.push([[`- After that came only side remarks: ${words.filter(Boolean).join(", ")}.`, 66]]);
-  }
-  if (!current || (current.said.length === 0 && current.calls === 0 && !facts.cut_off)) {
-    entries.push([["- The agent has said and done nothing in this session.", 95]]);
-  }
+entries.push(...laterExchanges(story));
+if (!facts.cut_off && turns.every(({ said, calls }) => said.length + calls === 0)) {
+entries.push([["- The agent has said and done nothing in this session.", 95]]);
+}
   return { section: "Current Status", entries: [...entries, ...milestone(story), ...gitEntries(story)] };
 }
 
@@ -72,6 +67,16 @@ export function taskBlock({ task }: Story): Block {
     ],
     more: (leftOut) => `${leftOut} more in the task store.`,
   };
+}
+
+function laterExchanges({ turns, current, quote, timeline }: Story): Entry[] {
+  const later = turns.slice(current ? turns.lastIndexOf(current) + 1 : turns.length).filter(({ text }) => text !== "");
+  if (later.length === 0) return [];
+  const prompts = later.slice(-3).map(({ text, index }) => `${quote(text, 120)}${cite(index)}`);
+  const line = `- After that came only short exchanges that changed nothing: ${prompts.join(", ")}.`;
+  const reply = later.findLast(({ intent }) => intent !== "chatter" && intent !== "assent")?.reports.at(-1);
+  const answered = reply ? `${line} The agent answered: ${quote(timeline.text(reply), 300)}${cite(reply.index)}` : line;
+  return [[[line, 66], [answered, 44]]];
 }
 
 function reportEntries(turn: Turn, story: Story): Entry[] {
@@ -125,7 +130,7 @@ function lastMoves(turn: Turn, story: Story): Entry[] {
     turn.said.length + turn.calls > 0 ? turn : turns.findLast((each) => each !== turn && isSubstantial(each));
   if (!worked) return [];
   if (worked !== turn && worked.closed) return reportEntries(worked, story);
-  const words = worked.said.slice(-3).map((message, at, all): Entry => {
+  const words = worked.said.slice(-3).filter(({ length }, at, all) => length > 60 || at === all.length - 1).map((message, at, all): Entry => {
     const statements = statementsOf(timeline.text(message));
     for (const { text } of statements) told.add(text);
     const text = joined(statements.map((statement) => statement.text));

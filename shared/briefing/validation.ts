@@ -6,6 +6,8 @@ import type { Block, Entry } from "./layout.ts";
 import { cite, type Story } from "./story.ts";
 
 const SELECTS = /\s(?:\S{1,200}\.[a-z]{1,4}(?:::\S*)?(?=\s|$)|-[kt] |--(?:grep|filter|testNamePattern)\b|-run )/;
+/** In files changed since. */
+const LONG_AGO = 5;
 const KINDS = { test: "tests", lint: "lint", types: "type check", build: "build" };
 const REASONS = {
   hidden: "its exit code was hidden, and its output does not tell",
@@ -96,7 +98,7 @@ function isPartial({ command }: CheckFact): boolean {
   return SELECTS.test(command.slice(0, 400).replace(/\|.*|^(?:(?:ba)?sh|node|python3?) [^-]\S*/gs, ""));
 }
 
-/** The same command, or the same runner on everything, passed later. */
+/** The same command, or the same runner on everything, passed later; or it is old, and the same linter passed since. */
 function isMadeGood(failure: CheckFact | ErrorFact, story: Story): boolean {
   const typed = commandText(failure.command, story).slice(1, -1);
   return story.facts.checks.some((later) => {

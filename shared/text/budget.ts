@@ -9,22 +9,23 @@ export interface Offer<Value> {
 
 /**
  * Chooses at most one offer for each item, the most important first, and gives the choices in the items' order.
- * A costlier offer replaces an item's earlier choice for the difference. An offer that does not fit is passed over.
+ * An item lists its offers from the barest to the fullest, and a fuller one replaces a barer for the difference in cost.
+ * An offer that does not fit is passed over.
  */
 export function spend<Value>(items: readonly (readonly Offer<Value>[])[], budget: number): (Value | undefined)[] {
-  const chosen: (Offer<Value> | undefined)[] = items.map(() => undefined);
+  const chosen: ({ offer: Offer<Value>; fullness: number } | undefined)[] = items.map(() => undefined);
   const ranked = items
-    .flatMap((offers, item) => offers.map((offer) => ({ offer, item })))
+    .flatMap((offers, item) => offers.map((offer, fullness) => ({ offer, item, fullness })))
     .sort((a, b) => b.offer.importance - a.offer.importance);
   let left = budget;
-  for (const { offer, item } of ranked) {
-    const earlier = chosen[item];
-    const extra = offer.cost - (earlier?.cost ?? 0);
-    if (extra > left || (earlier && extra <= 0)) continue;
-    chosen[item] = offer;
-    left -= extra;
-  }
-  return chosen.map((offer) => offer?.value);
+for (const choice of ranked) {
+const earlier = chosen[choice.item];
+const extra = choice.offer.cost - (earlier?.offer.cost ?? 0);
+if (extra > left || (earlier && earlier.fullness > choice.fullness)) continue;
+chosen[choice.item] = choice;
+left -= extra;
+}
+return chosen.map((choice) => choice?.offer.value);
 }
 
 /** Whole shares of `budget`, none above its size. What a small item does not need is split among the larger ones. */

@@ -33,7 +33,8 @@ export function statementsOf(markdown: string): Statement[] {
   let heading = "";
   let intro = "";
   let inCode = false;
-  for (const whole of text.split("\n")) {
+  const lines = text.split("\n");
+for (const [number, whole] of lines.entries()) {
     const raw = head(whole, LONGEST_LINE);
     const line = raw.trim();
     if (line.startsWith("```") || line.startsWith("~~~")) inCode = !inCode;
@@ -46,6 +47,7 @@ export function statementsOf(markdown: string): Statement[] {
       }
       const item = ITEM.exec(raw);
       const isRow = line.startsWith("|");
+if (isRow && /^\s*\|[-: |]+$/.test(lines[number + 1] ?? "")) continue;
       const body = named ?? (isRow ? cells(line) : item ? raw.slice(item[0].length) : line.replace(/^>\s*/, ""));
       const depth = item ? (item[1] ? 2 : 1) : isRow ? 2 : 0;
       const sentences = sentencesOf(plain(body));
@@ -92,7 +94,7 @@ function plain(text: string): string {
 function cells(row: string): string {
   return row
     .split("|")
-    .map((cell) => cell.trim())
+    .map(plain)
     .filter(Boolean)
     .join(", ");
 }

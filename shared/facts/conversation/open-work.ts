@@ -6,7 +6,7 @@ import { clip, oneLine } from "../../text/clip.ts";
 import { type Statement, statementsOf } from "../../text/prose.ts";
 import { summaryParts } from "./summary.ts";
 import { coverage, termsOf } from "./terms.ts";
-import { currentTurn, isSubstantial, mainReport, type Turn } from "./turns.ts";
+import { currentTurn, mainReport, type Turn } from "./turns.ts";
 
 export const OPEN_CAP = 12;
 const ITEM_LENGTH = 300;
@@ -14,7 +14,7 @@ const EARLIER_TURNS = 3;
 const NOT_DONE = /\b(?:not|will|next|todo|later|fail\w*|still)\b|n't\b|\?$/i;
 const FILE_NAME = /[\w-]{2,80}\.[a-z]{1,5}(?=[`\s,;)]|\.?$)/g;
 /** After more calls than this, a summary's next steps may well have been taken. */
-const CALLS_SINCE_SUMMARY = 3;
+const CALLS_SINCE_SUMMARY = 15;
 const OPEN_HEADING =
   /\b(?:next steps?|remaining|to.?dos?|still (?:to|needs?|open|missing)|left to do|follow.?ups?|not (?:yet )?(?:done|implemented)|outstanding|open (?:items|questions|issues)|what's (?:left|next))\b[^›]*$|(?:^|› )next$/i;
 const OPEN_SENTENCE =
@@ -44,21 +44,9 @@ export function findOpenWork(
   const turn = currentTurn(turns);
   const request = turn && isUnfinished(turn, turns, cutOff) && requests.find(({ evidence }) => evidence === turn.index);
   const report = turn && mainReport(turn);
-  const summary = timeline.messages.findLast(({ kind }) => kind === "compaction-summary");
-  const since = summary ? timeline.messages.slice(summary.index) : [];
-  const isFresh =
-    summary &&
-    summary.index > (turn?.index ?? 0) &&
-    !(report && report.index > summary.index) &&
-    since.filter(({ kind }) => kind === "tool-call").length <= CALLS_SINCE_SUMMARY;
-
-  const source = isFresh ? summary : report;
-  const text = source ? timeline.text(source) : "";
-  const listed = isFresh ? summaryParts(text).next : statementsOf(text).filter(isOpenItem);
-  const reported = [
-    ...(source ? openFacts(listed, source.index) : []),
-    ...earlierOpenWork(turns, timeline, work, source?.index),
-  ];
+  const closing = report ? openFacts(statementsOf(timeline.text(report)).filter(isOpenItem), report.index) : [];
+  const fromReports = [...closing, ...(closing.length > 0 ? [] : earlierOpenWork(turns, turn, timeline, work))];
+  const reported = report || fromReports.length > 0 ? fromReports : summarisedOpenWork(turns, timeline, work);
   if (!request) return reported;
   const asked = request.answers ? `${request.text} (to: ${request.answers.text})` : request.text;
   return [{ kind: "request", text: asked, evidence: request.evidence }, ...reported];
@@ -85,17 +73,15 @@ export function doneIn(turns: readonly Turn[], timeline: Timeline, work: WorkFac
 }
 
 /** An earlier report's items stay open only where the evidence says so: no work closed since, or their files untouched. */
-function earlierOpenWork(turns: readonly Turn[], timeline: Timeline, work: WorkFacts, before = Infinity): OpenFact[] {
-  for (const turn of turns
-    .filter(isSubstantial)
-    .slice(-EARLIER_TURNS - 1, -1)
-    .reverse()) {
+function earlierOpenWork(turns: readonly Turn[], current: Turn | undefined, timeline: Timeline, work: WorkFacts): OpenFact[] {
+  const finished = turns.filter((turn) => turn !== current && turn.closed && turn.changes > 0);
+  for (const turn of finished.slice(-EARLIER_TURNS).reverse()) {
     const report = mainReport(turn);
-    if (!report || report.index >= before || turn.changes === 0) continue;
+    if (!report) continue;
     const items = openFacts(statementsOf(timeline.text(report)).filter(isOpenItem), report.index);
     if (items.length === 0) continue;
     const later = turns.slice(turns.lastIndexOf(turn) + 1);
-    const workedOn = later.some(({ closed, calls }) => closed && calls > 0);
+    const workedOn = later.some(({ closed, calls }) => closed && calls > 0) || work.commits.some(({ evidence }) => evidence > report.index);
     const isDone = doneIn(later, timeline, work);
     const isTouched = (name: string): boolean =>
       work.files.some(({ path, evidence }) => path.endsWith(name) && (evidence ?? 0) > report.index);
@@ -105,6 +91,17 @@ function earlierOpenWork(turns: readonly Turn[], timeline: Timeline, work: WorkF
     });
   }
   return [];
+}
+
+/** With no closing report, a recent summary's next steps are the best that there is. */
+function summarisedOpenWork(turns: readonly Turn[], timeline: Timeline, work: WorkFacts): OpenFact[] {
+  const summary = timeline.messages.findLast(({ kind }) => kind === "compaction-summary");
+  if (!summary) return [];
+  const isOvertaken =
+    timeline.messages.slice(summary.index).filter(({ kind }) => kind === "tool-call").length > CALLS_SINCE_SUMMARY ||
+    turns.some(({ closed, changes, end }) => closed && changes > 0 && end > summary.index) ||
+    work.commits.some(({ evidence }) => evidence > summary.index);
+  return isOvertaken ? [] : openFacts(summaryParts(timeline.text(summary)).next, summary.index);
 }
 
 function openFacts(statements: readonly Statement[], evidence: number): OpenFact[] {

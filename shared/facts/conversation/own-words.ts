@@ -27,6 +27,7 @@ const MACHINE_LINE = new RegExp(
     .map(({ source }) => source)
     .join("|"),
 );
+const DIFF_LINE = /^(?:[-+ @\\]|$|diff --git |index \w|(?:new|deleted) file)/;
 const TAG_OPENING = /^<([a-zA-Z][\w-]{0,40})(?: [^>]{0,300})?>/;
 const OWN_TAG = /task|goal|instruction|rule|constraint|requirement|request|objective/i;
 const ANNOUNCES_FILE =
@@ -41,7 +42,7 @@ export function ownWords(prompt: string): OwnWords {
   const typed = (kept.includes("briefing.md") ? kept.replace(RESUME_SENTENCE, "") : kept).trim();
   if (typed.length < 400 && !typed.includes("\n") && !/^\W|^\S+:|^\d{4}-/.test(typed)) return { text: typed };
 
-  const lines = typed.split(/\r?\n/);
+  const lines = typed.split(/\\?\r?\n/);
   const pasted = pastedLines(lines);
   const text = lines
     .flatMap((line, at) => (!pasted[at] ? [line] : pasted[at - 1] ? [] : [PASTE_MARK]))
@@ -68,7 +69,8 @@ function pastedLines(lines: readonly string[]): boolean[] {
     const body = line.endsWith(":") ? next(at + 1, (later) => later.trim() !== "") : at;
     let [start, end] = [at, at];
     if (/^(?:```|~~~)[^`]*$/.test(line)) end = next(at + 1, (later) => /^\s*(?:```|~~~)/.test(later)) + 1;
-    else if (tag && !OWN_TAG.test(tag)) end = next(at, (later) => later.includes(`</${tag}>`)) + 1;
+    else if (/^(?:diff --git |@@ -\d)/.test(line)) end = next(at + 1, (later) => !DIFF_LINE.test(later));
+else if (tag && !OWN_TAG.test(tag)) end = next(at, (later) => later.includes(`</${tag}>`)) + 1;
     else if (body === at || /^\s*(?:```|~~~)/.test(lines[body] ?? "")) continue;
     else if (ANNOUNCES_FILE.test(line)) [start, end] = [body, endsInOwnWords ? lastParagraph - 1 : lines.length];
     else if (ANNOUNCES_OUTPUT.test(line) && !/^\s*(?:[-*]|\d+\.) /.test(lines[body] ?? "")) {

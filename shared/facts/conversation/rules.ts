@@ -33,6 +33,7 @@ const REPROACH = anyOf(
   /^(?:no+|nope|wrong|stop|wait)[,.!] (?!problem|worries|thanks|that'?s (?:all|it|fine))|\bthat'?s (?:wrong|not (?:what|right|how|correct))|\bi (?:said|told you|asked (?:you|for))\b/,
   /\bwhy (?:do|did|are|would) you\b|\byou (?:didn'?t|did not|haven'?t|have not|forgot|broke|missed|ignored|keep|should have|were supposed)\b|\b(?:revert|undo) (?:that|this|it)\b/,
 );
+const FIRM = /\b(?:never|always|do not|don't|must not|no)\b/i;
 const MANNER = /\b(?:in full|in (?:its|their) entirety|step by step|one at a time|concise(?:ly)?|in english)\b/i;
 const RULES_HEADING = /^\W*(?:\w+ )?(?:rules|constraints|conventions|guidelines|non-goals)\W*$/i;
 const LIST_MARK = /^\s*(?:[-*+•]|\d{1,3}[.)])\s+/;
@@ -42,6 +43,8 @@ export interface UserSentence {
   evidence: number;
   /** It is listed under a heading such as "Rules". */
   listedAsRule: boolean;
+/** It is part of a numbered step, so what it asks holds for that step alone unless it says otherwise. */
+inStep: boolean;
 }
 
 export function userSentences(turns: readonly Turn[]): UserSentence[] {
@@ -56,7 +59,7 @@ export function userSentences(turns: readonly Turn[]): UserSentence[] {
       if (body === line) underRules = line.length < 40 && RULES_HEADING.test(line);
       if (body === line && (underRules || line.startsWith("#"))) continue;
       for (const sentence of listedAsRule ? [body.trim()] : sentencesOf(body)) {
-        sentences.push({ text: sentence, evidence: index, listedAsRule });
+        sentences.push({ text: sentence, evidence: index, listedAsRule, inStep: /^\s*\d+[.)] /.test(line) });
       }
     }
   }
@@ -82,7 +85,7 @@ export function findRules(sentences: readonly UserSentence[], timeline: Timeline
     const manner = MANNER.exec(text)?.[0].toLowerCase();
     if (manner) manners.get(manner)?.push(sentence) ?? manners.set(manner, [sentence]);
     const kind = sentence.listedAsRule ? "rule" : kindOf(text);
-    if (!kind) continue;
+    if (!kind || (sentence.inStep && !sentence.listedAsRule && !FIRM.test(text))) continue;
     // "Don't do that." says nothing alone, so the sentence after it comes along.
     const next = sentences[position + 1];
     const isBare = text.length < 32 && /\b(?:that|this|it|wrong)\b/i.test(text) && next?.evidence === sentence.evidence;

@@ -12,10 +12,12 @@ const HEADINGS: [SummaryPart, RegExp][] = [
   ["done", /completed|\bdone\b|accomplished|progress/i],
 ];
 
+const SAYS_NOTHING = /^\W*(?:none|n\/a|awaiting)\b|^(?:no|there (?:is|are|have been) no)\b.{0,40}\b(?:tasks?|problems?|errors?|work|steps?|requests?|issues?)\b/i;
+
 export function summaryParts(summary: string): Record<SummaryPart | "all", Statement[]> {
   // Some agents mark the parts with tags.
   const all = statementsOf(
-    summary.replace(/^[ \t]{0,8}<(\/?)([a-z_]{3,30})>/gm, (_, closes, tag) => (closes ? "" : `## ${tag}\n`)),
+    summary.replace(/^[ \t]{0,8}<(\/?)([a-z_-]{3,30})>/gm, (_, closes, tag) => (closes ? "" : `## ${tag}\n`)),
   );
   const parts: Record<SummaryPart | "all", Statement[]> = {
     all,
@@ -28,7 +30,7 @@ export function summaryParts(summary: string): Record<SummaryPart | "all", State
   };
   for (const statement of all) {
     const part = HEADINGS.find(([, heading]) => heading.test(statement.under))?.[0];
-    if (part) parts[part].push(statement);
+    if (part && !SAYS_NOTHING.test(statement.text)) parts[part].push(statement);
   }
   return parts;
 }

@@ -26,6 +26,7 @@ export interface Turn extends OwnWords {
 
 const BRIEF_REPLY = 600;
 const OFFER = /[?？]|\b(?:let me know|if you(?:'d)? (?:want|like)|I (?:can|could|propose|suggest|recommend))\b/i;
+const COMPLAINS = /\b(?:still|broken|fail(?:s|ed|ing)|crash\w*|(?:doesn'?t|didn'?t|not) work\w*)\b/i;
 const known = new WeakMap<Timeline, Turn[]>();
 
 /** A bare "continue" starts no turn: the work after it belongs to the request before it. */
@@ -44,13 +45,15 @@ export function isSubstantial(turn: Turn): boolean {
   if (!turn.closed) return !turn.followed || turn.calls > 0 || (turn.intent === "request" && turn.text.length > 12);
   if (turn.said.some(({ length }) => length > BRIEF_REPLY)) return true;
   if (turn.intent === "assent") return turn.calls > 0;
-  return turn.intent === "request" && (turn.calls > 0 ? turn.text.length > 3 : turn.text.length > 60);
+  if (COMPLAINS.test(turn.text) || turn.pastedError) return true;
+return turn.intent === "request" && (turn.calls > 0 ? turn.text.length > 3 : turn.text.length > 60);
 }
 
 /** The turn that holds the work as it stands. */
 export function currentTurn(turns: readonly Turn[]): Turn | undefined {
-  return (
-    turns.findLast(isSubstantial) ??
+  const onlyTalk = turns.every(({ changes }) => changes === 0);
+return (
+turns.findLast((turn) => isSubstantial(turn) || (onlyTalk && turn.intent === "request" && turn.text.length > 12)) ??
     turns.findLast((turn) => turn.calls > 0) ??
     turns.findLast((turn) => turn.intent !== "chatter") ??
     turns.at(-1)
