@@ -28,7 +28,10 @@ export function digester(
   relevance: (text: string) => number,
   overhead = 3,
 ): (limit: number) => Passage[] {
-  const useful = statements.filter((statement) => !isFiller(statement)).slice(0, STATEMENTS_READ).filter(({ text }, at, all) => all.findIndex((other) => other.text === text) === at);
+  const useful = statements
+    .filter((statement) => !isFiller(statement))
+    .slice(0, STATEMENTS_READ)
+    .filter(({ text }, at, all) => all.findIndex((other) => other.text === text) === at);
   const first = useful.findIndex(({ text }) => !text.endsWith(":"));
   const weights = useful.map(({ text, depth, opens }, at) => {
     const place = at <= first ? 100 : (depth === 2 ? 30 : 60) - (opens ? 0 : 8) - at / 4;

@@ -136,13 +136,13 @@ function latestRequest(story: Story): Entry[] {
 
   // A short or unfinished request often steers the one before it, which is then needed to make sense of it.
   const before = turns.slice(0, current ? turns.indexOf(current) : 0).filter(({ index }) => story.requestAt(index));
-  const interrupted = before.slice(before.findLastIndex(({ closed }) => closed) + 1).find(({ changes, intent }) => changes > 0 && intent !== "question");
-const underWay = interrupted && story.requestAt(interrupted.index);
-if (underWay && !isShown(underWay) && !story.told.has(cite(underWay))) {
-story.told.add(cite(underWay));
-entries.push([[`- Under way when the user stepped in: ${requestText(underWay, story, 300)}`, 80]]);
-}
-const lastClosedWork = before.findLastIndex(({ closed, changes }) => closed && changes > 0);
+  const interrupted = before[before.findLastIndex(({ closed }) => closed) + 1];
+  const underWay = interrupted && interrupted.calls > 2 && story.requestAt(interrupted.index);
+  if (underWay && !isShown(underWay) && !story.told.has(cite(underWay))) {
+    story.told.add(cite(underWay));
+    entries.push([[`- Under way when the user stepped in: ${requestText(underWay, story, 300)}`, 80]]);
+  }
+  const lastClosedWork = before.findLastIndex(({ closed, changes }) => closed && changes > 0);
   const leadUp = before.slice(lastClosedWork + 1).slice(-3);
   for (const [at, turn] of leadUp.entries()) {
     const earlier = story.requestAt(turn.index);

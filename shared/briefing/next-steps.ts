@@ -22,8 +22,12 @@ export function nextStepsBlocks(story: Story): Block[] {
     const verb = check.files_changed_since > 0 ? "Run again" : "Still failing";
     return [[`- ${verb}: ${commandText(check.command, story)}, which failed when last run${cite(check)}.`, 87]];
   });
-  const entries = [...requests.map((item): Entry => [[requestLine(item, story), 97]]), ...fixes, ...closingQuestion(story)];
-const lists = [planSteps(story), ...openLists(story)];
+  const entries = [
+    ...requests.map((item): Entry => [[requestLine(item, story), 97]]),
+    ...fixes,
+    ...closingQuestion(story),
+  ];
+  const lists = [planSteps(story), ...openLists(story)];
 
   if (unfinished && current && requests.length === 0) {
     entries.unshift([[`- Pick up the work where it stops${cite(current.end)}.`, 97]]);
@@ -40,7 +44,7 @@ const lists = [planSteps(story), ...openLists(story)];
         : "Nothing was left in progress. Wait for the user's next instruction.";
     entries.push([[`- ${idle}`, 96]]);
   }
-return [{ section: "Next Steps", entries: [...entries, ...offerNotTakenUp(story)] }, ...lists];
+  return [{ section: "Next Steps", entries: [...entries, ...offerNotTakenUp(story)] }, ...lists];
 }
 
 /** The plan as a record: its finished steps, its prose, and open steps that are too old to be trusted. */
@@ -78,16 +82,22 @@ function requestLine(item: OpenFact, { quote, facts }: Story): string {
 }
 
 function openLists({ facts, timeline, current, quote }: Story): Block[] {
-  const labelOf = ({ packet, evidence }: OpenFact): string => {
-    if (packet) return "Left open at an earlier handoff, and not seen done since:";
-    if (timeline.messages[(evidence ?? 0) - 1]?.kind === "compaction-summary") return "Open in the agent's summary, which may lag behind the work:";
-    return (evidence ?? 0) < (current?.index ?? 0) ? "Listed as open earlier, and not seen done since:" : "Open, by the agent's report:";
+  const sourceOf = ({ packet, evidence }: OpenFact): string => {
+    if (packet) return "Left open at an earlier handoff, and not seen done since";
+    if (timeline.messages[(evidence ?? 0) - 1]?.kind === "compaction-summary")
+      return "Open in the agent's summary, which may lag behind the work";
+    return (evidence ?? 0) < (current?.index ?? 0)
+      ? "Listed as open earlier, and not seen done since"
+      : "Open, by the agent's report";
   };
+  const labelOf = (item: OpenFact): string => `${sourceOf(item)}${cite(item)}:`;
   const items = facts.open.filter(({ kind, packet }) => kind === "reported" || packet);
   return [...new Set(items.map(labelOf))].map((label) => ({
     section: "Next Steps",
     label,
-    entries: items.filter((item) => labelOf(item) === label).map((item, at) => [[`- ${quote(item.text, 300)}${cite(item)}`, 89 - 3 * at]]),
+    entries: items
+      .filter((item) => labelOf(item) === label)
+      .map((item, at) => [[`- ${quote(item.text, 300)}`, 89 - 3 * at]]),
     more: (leftOut) => `${leftOut} more in \`facts.open\`.`,
   }));
 }
@@ -100,7 +110,11 @@ function planSteps(story: Story): Block {
   return {
     section: "Next Steps",
     label: `Open steps of the agent's plan${cite(plan)}${doubt}:`,
-    entries: plan.steps.filter(isOpen).map(({ text, status }, at) => [[`- ${status === "in_progress" ? "In progress" : "Pending"}: ${inline(text, 200)}`, Math.max(45, 91 - 3 * at)]]),
+    entries: plan.steps
+      .filter(isOpen)
+      .map(({ text, status }, at) => [
+        [`- ${status === "in_progress" ? "In progress" : "Pending"}: ${inline(text, 200)}`, Math.max(45, 91 - 3 * at)],
+      ]),
     more: (leftOut) => `${leftOut} more in \`facts.plan\`.`,
   };
 }
@@ -119,7 +133,7 @@ function isLive(plan: PlanFact, { turns }: Story): boolean {
 
 function closingQuestion({ current, unfinished, timeline, quote }: Story): Entry[] {
   const last = current?.said.at(-1);
-const report = current && last && (!unfinished || current.end - last.index <= 1) ? last : undefined;
+  const report = current && last && (!unfinished || current.end - last.index <= 1) ? last : undefined;
   const questions = report
     ? statementsOf(timeline.text(report))
         .slice(-3)

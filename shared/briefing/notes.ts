@@ -113,7 +113,10 @@ function spokenNotes({ turns, timeline, told, relevance, wasDisputed }: Story): 
     if (!statement || (wasDisputed(turn) && !(turn.closed && CAUSE.test(statement.text)))) continue;
     const next = statements[at + 1];
     const needsNext =
-      next && (statement.text.length < 60 || statement.text.endsWith(":") || ACTS.test(next.text)) && !HEDGE.test(next.text) && !told.has(next.text);
+      next &&
+      (statement.text.length < 60 || statement.text.endsWith(":") || ACTS.test(next.text)) &&
+      !HEDGE.test(next.text) &&
+      !told.has(next.text);
     const text = (needsNext ? joined([statement.text, next.text]) : statement.text).replace(/:$/, ".");
     const rank = foundIn.get(turn) ?? 0;
     foundIn.set(turn, rank + 1);

@@ -35,10 +35,10 @@ export function statusBlock(story: Story): Block {
     entries.push([[`- The user pasted output with ${literal(current.pastedError, 200)}${cite(current.index)}.`, 85]]);
   }
   if (current) entries.push(...(unfinished ? lastMoves(current, story) : reportEntries(current, story)));
-entries.push(...laterExchanges(story));
-if (!facts.cut_off && turns.every(({ said, calls }) => said.length + calls === 0)) {
-entries.push([["- The agent has said and done nothing in this session.", 95]]);
-}
+  entries.push(...laterExchanges(story));
+  if (!facts.cut_off && turns.every(({ said, calls }) => said.length + calls === 0)) {
+    entries.push([["- The agent has said and done nothing in this session.", 95]]);
+  }
   return { section: "Current Status", entries: [...entries, ...milestone(story), ...gitEntries(story)] };
 }
 
@@ -76,7 +76,12 @@ function laterExchanges({ turns, current, quote, timeline }: Story): Entry[] {
   const line = `- After that came only short exchanges that changed nothing: ${prompts.join(", ")}.`;
   const reply = later.findLast(({ intent }) => intent !== "chatter" && intent !== "assent")?.reports.at(-1);
   const answered = reply ? `${line} The agent answered: ${quote(timeline.text(reply), 300)}${cite(reply.index)}` : line;
-  return [[[line, 66], [answered, 44]]];
+  return [
+    [
+      [line, 66],
+      [answered, 44],
+    ],
+  ];
 }
 
 function reportEntries(turn: Turn, story: Story): Entry[] {
@@ -130,20 +135,23 @@ function lastMoves(turn: Turn, story: Story): Entry[] {
     turn.said.length + turn.calls > 0 ? turn : turns.findLast((each) => each !== turn && isSubstantial(each));
   if (!worked) return [];
   if (worked !== turn && worked.closed) return reportEntries(worked, story);
-  const words = worked.said.slice(-3).filter(({ length }, at, all) => length > 60 || at === all.length - 1).map((message, at, all): Entry => {
-    const statements = statementsOf(timeline.text(message));
-    for (const { text } of statements) told.add(text);
-    const text = joined(statements.map((statement) => statement.text));
-    const isLast = at === all.length - 1;
-    const line = (limit: number): string =>
-      `- The agent ${isLast ? "last " : ""}said: ${quote(text, limit)}${cite(message.index)}`;
-    return isLast
-      ? [
-          [line(400), 96],
-          [line(900), 70],
-        ]
-      : [[line(300), 72 + at]];
-  });
+  const words = worked.said
+    .slice(-3)
+    .filter(({ length }, at, all) => length > 60 || at === all.length - 1)
+    .map((message, at, all): Entry => {
+      const statements = statementsOf(timeline.text(message));
+      for (const { text } of statements) told.add(text);
+      const text = joined(statements.map((statement) => statement.text));
+      const isLast = at === all.length - 1;
+      const line = (limit: number): string =>
+        `- The agent ${isLast ? "last " : ""}said: ${quote(text, limit)}${cite(message.index)}`;
+      return isLast
+        ? [
+            [line(400), 96],
+            [line(900), 70],
+          ]
+        : [[line(300), 72 + at]];
+    });
   const calls = timeline.messages
     .slice(Math.max(worked.index, worked.end - 30), worked.end)
     .filter(({ kind }) => kind === "tool-call");

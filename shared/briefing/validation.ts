@@ -106,6 +106,9 @@ function isMadeGood(failure: CheckFact | ErrorFact, story: Story): boolean {
       return false;
     const command = commandText(later.command, story).slice(1, -1);
     const failed = story.facts.checks.find(({ evidence }) => evidence === failure.evidence);
+    const runner = (line: string): string => line.split(" ", 2).join(" ");
+    if (failed?.kind === "lint" && failed.files_changed_since >= LONG_AGO && runner(typed) === runner(command))
+      return true;
     return (
       failed &&
       isPartial(failed) &&

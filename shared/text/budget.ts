@@ -18,14 +18,14 @@ export function spend<Value>(items: readonly (readonly Offer<Value>[])[], budget
     .flatMap((offers, item) => offers.map((offer, fullness) => ({ offer, item, fullness })))
     .sort((a, b) => b.offer.importance - a.offer.importance);
   let left = budget;
-for (const choice of ranked) {
-const earlier = chosen[choice.item];
-const extra = choice.offer.cost - (earlier?.offer.cost ?? 0);
-if (extra > left || (earlier && earlier.fullness > choice.fullness)) continue;
-chosen[choice.item] = choice;
-left -= extra;
-}
-return chosen.map((choice) => choice?.offer.value);
+  for (const choice of ranked) {
+    const earlier = chosen[choice.item];
+    const extra = choice.offer.cost - (earlier?.offer.cost ?? 0);
+    if (extra > left || (earlier && earlier.fullness > choice.fullness)) continue;
+    chosen[choice.item] = choice;
+    left -= extra;
+  }
+  return chosen.map((choice) => choice?.offer.value);
 }
 
 /** Whole shares of `budget`, none above its size. What a small item does not need is split among the larger ones. */

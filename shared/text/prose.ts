@@ -34,7 +34,7 @@ export function statementsOf(markdown: string): Statement[] {
   let intro = "";
   let inCode = false;
   const lines = text.split("\n");
-for (const [number, whole] of lines.entries()) {
+  for (const [number, whole] of lines.entries()) {
     const raw = head(whole, LONGEST_LINE);
     const line = raw.trim();
     if (line.startsWith("```") || line.startsWith("~~~")) inCode = !inCode;
@@ -47,7 +47,7 @@ for (const [number, whole] of lines.entries()) {
       }
       const item = ITEM.exec(raw);
       const isRow = line.startsWith("|");
-if (isRow && /^\s*\|[-: |]+$/.test(lines[number + 1] ?? "")) continue;
+      if (isRow && /^\s*\|[-: |]+$/.test(lines[number + 1] ?? "")) continue;
       const body = named ?? (isRow ? cells(line) : item ? raw.slice(item[0].length) : line.replace(/^>\s*/, ""));
       const depth = item ? (item[1] ? 2 : 1) : isRow ? 2 : 0;
       const sentences = sentencesOf(plain(body));
@@ -92,9 +92,5 @@ function plain(text: string): string {
 }
 
 function cells(row: string): string {
-  return row
-    .split("|")
-    .map(plain)
-    .filter(Boolean)
-    .join(", ");
+  return row.split("|").map(plain).filter(Boolean).join(", ");
 }

@@ -19,10 +19,12 @@ test("a short session gets a short briefing", async () => {
     ## Current Status
 
     - The agent's closing report (its own claims): “Added \`/health\`.” [#6]
+    - Git: no commit was seen in the session.
 
     ## Completed Work
 
-    Nothing found.
+    Files, as they stand at the end:
+    - Changed or created (1): \`src/health.ts\` [#3].
 
     ## Important Evidence
 
@@ -30,7 +32,8 @@ test("a short session gets a short briefing", async () => {
 
     ## Validation
 
-    - No tests ran in this session, and no lint, type check or build was seen.
+    The latest run of each check, from its own output, oldest first:
+    - \`npm test\` (tests): passed, \`Tests 3 passed (3)\` [#5]; no file changed since.
 
     ## Risks and Caveats
 
@@ -61,7 +64,9 @@ test("a turn that ended on an error says so, and its request is the next step", 
     edit("cli.ts"),
     assistant("", { stopReason: "error", errorMessage: "429 rate limit" }),
   ]);
-  expect(sections["Current Status"]).toContain("The last turn was cut off by an error: `429 rate limit`");
+  expect(sections["Current Status"]).toContain(
+    "The last turn was cut off by an error (the session ends at [#4]): `429 rate limit`",
+  );
   expect(sections["Next Steps"]).toBe("- Finish the latest request: “Rename the flag.” [#1]");
 });
 
@@ -71,7 +76,7 @@ test("a summary's next steps count only until the work goes past them", async ()
     edit("a.ts"),
     compaction("## Goal\nPort them.\n\n## Next Steps\n1. Port the YAML parser"),
   ];
-  expect((await briefed(start)).sections["Next Steps"]).toContain("“Port the YAML parser” [#4]");
+  expect((await briefed(start)).sections["Next Steps"]).toContain("behind the work [#4]:\n- “Port the YAML parser”");
   const finished = await briefed([...start, edit("yaml.ts"), assistant("All three are ported.")]);
   expect(finished.sections["Next Steps"]).not.toContain("YAML");
 });

@@ -53,7 +53,9 @@ test("after five hops with no model, the first goal and rules are there word for
   expect(content).toContain(`“${GOAL} ${RULES.join(" ")}” [${first.id}#1]`);
   for (const rule of RULES)
     expect(content).toMatch(new RegExp(`- “${rule}” \\[${first.id}#1\\] \\(inherited; said .+\\)`));
-  expect(content).toContain(`“Backfill old refunds” [${first.id}#4]`);
+  expect(content).toContain(
+    `not seen done since [${first.id}#4]:\n- “Convert the invoice totals”\n- “Backfill old refunds”`,
+  );
   expect(facts.files.find(({ path }) => path === "src/money.ts")).toMatchObject({ evidence: 3, packet: first.id });
   expect(content.length).toBeLessThanOrEqual(later[2].content.length + 10);
   expectWellFormed(content);

@@ -73,7 +73,12 @@ export function doneIn(turns: readonly Turn[], timeline: Timeline, work: WorkFac
 }
 
 /** An earlier report's items stay open only where the evidence says so: no work closed since, or their files untouched. */
-function earlierOpenWork(turns: readonly Turn[], current: Turn | undefined, timeline: Timeline, work: WorkFacts): OpenFact[] {
+function earlierOpenWork(
+  turns: readonly Turn[],
+  current: Turn | undefined,
+  timeline: Timeline,
+  work: WorkFacts,
+): OpenFact[] {
   const finished = turns.filter((turn) => turn !== current && turn.closed && turn.changes > 0);
   for (const turn of finished.slice(-EARLIER_TURNS).reverse()) {
     const report = mainReport(turn);
@@ -81,7 +86,9 @@ function earlierOpenWork(turns: readonly Turn[], current: Turn | undefined, time
     const items = openFacts(statementsOf(timeline.text(report)).filter(isOpenItem), report.index);
     if (items.length === 0) continue;
     const later = turns.slice(turns.lastIndexOf(turn) + 1);
-    const workedOn = later.some(({ closed, calls }) => closed && calls > 0) || work.commits.some(({ evidence }) => evidence > report.index);
+    const workedOn =
+      later.some(({ closed, calls }) => closed && calls > 0) ||
+      work.commits.some(({ evidence }) => evidence > report.index);
     const isDone = doneIn(later, timeline, work);
     const isTouched = (name: string): boolean =>
       work.files.some(({ path, evidence }) => path.endsWith(name) && (evidence ?? 0) > report.index);

@@ -70,7 +70,7 @@ function pastedLines(lines: readonly string[]): boolean[] {
     let [start, end] = [at, at];
     if (/^(?:```|~~~)[^`]*$/.test(line)) end = next(at + 1, (later) => /^\s*(?:```|~~~)/.test(later)) + 1;
     else if (/^(?:diff --git |@@ -\d)/.test(line)) end = next(at + 1, (later) => !DIFF_LINE.test(later));
-else if (tag && !OWN_TAG.test(tag)) end = next(at, (later) => later.includes(`</${tag}>`)) + 1;
+    else if (tag && !OWN_TAG.test(tag)) end = next(at, (later) => later.includes(`</${tag}>`)) + 1;
     else if (body === at || /^\s*(?:```|~~~)/.test(lines[body] ?? "")) continue;
     else if (ANNOUNCES_FILE.test(line)) [start, end] = [body, endsInOwnWords ? lastParagraph - 1 : lines.length];
     else if (ANNOUNCES_OUTPUT.test(line) && !/^\s*(?:[-*]|\d+\.) /.test(lines[body] ?? "")) {

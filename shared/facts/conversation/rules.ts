@@ -43,8 +43,8 @@ export interface UserSentence {
   evidence: number;
   /** It is listed under a heading such as "Rules". */
   listedAsRule: boolean;
-/** It is part of a numbered step, so what it asks holds for that step alone unless it says otherwise. */
-inStep: boolean;
+  /** It is part of a numbered step, so what it asks holds for that step alone unless it says otherwise. */
+  inStep: boolean;
 }
 
 export function userSentences(turns: readonly Turn[]): UserSentence[] {

@@ -12,7 +12,8 @@ const HEADINGS: [SummaryPart, RegExp][] = [
   ["done", /completed|\bdone\b|accomplished|progress/i],
 ];
 
-const SAYS_NOTHING = /^\W*(?:none|n\/a|awaiting)\b|^(?:no|there (?:is|are|have been) no)\b.{0,40}\b(?:tasks?|problems?|errors?|work|steps?|requests?|issues?)\b/i;
+const SAYS_NOTHING =
+  /^\W*(?:none|n\/a|awaiting)\b|^(?:no|there (?:is|are|have been) no)\b.{0,40}\b(?:tasks?|problems?|errors?|work|steps?|requests?|issues?)\b/i;
 
 export function summaryParts(summary: string): Record<SummaryPart | "all", Statement[]> {
   // Some agents mark the parts with tags.

@@ -46,14 +46,14 @@ export function isSubstantial(turn: Turn): boolean {
   if (turn.said.some(({ length }) => length > BRIEF_REPLY)) return true;
   if (turn.intent === "assent") return turn.calls > 0;
   if (COMPLAINS.test(turn.text) || turn.pastedError) return true;
-return turn.intent === "request" && (turn.calls > 0 ? turn.text.length > 3 : turn.text.length > 60);
+  return turn.intent === "request" && (turn.calls > 0 ? turn.text.length > 3 : turn.text.length > 60);
 }
 
 /** The turn that holds the work as it stands. */
 export function currentTurn(turns: readonly Turn[]): Turn | undefined {
   const onlyTalk = turns.every(({ changes }) => changes === 0);
-return (
-turns.findLast((turn) => isSubstantial(turn) || (onlyTalk && turn.intent === "request" && turn.text.length > 12)) ??
+  return (
+    turns.findLast((turn) => isSubstantial(turn) || (onlyTalk && turn.intent === "request" && turn.text.length > 12)) ??
     turns.findLast((turn) => turn.calls > 0) ??
     turns.findLast((turn) => turn.intent !== "chatter") ??
     turns.at(-1)
