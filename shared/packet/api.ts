@@ -12,11 +12,23 @@ import type { PacketEntry } from "./store/entry.ts";
 import * as store from "./store/list.ts";
 import { openPacket } from "./store/open.ts";
 import type { Pruned, PruneOptions } from "./store/prune.ts";
+import type { PacketView, ViewOptions } from "./view/write.ts";
 
 export type { EvidenceQuery } from "./evidence/call.ts";
 export type { Evidence } from "./evidence/show.ts";
 export type { Resumed } from "./resume.ts";
-export type { AnyPacketHead, Drift, Packed, PacketEntry, PackOptions, Pruned, PruneOptions, Unpacked };
+export type {
+  AnyPacketHead,
+  Drift,
+  Packed,
+  PacketEntry,
+  PacketView,
+  PackOptions,
+  Pruned,
+  PruneOptions,
+  Unpacked,
+  ViewOptions,
+};
 
 /** An id or its start, a folder or a JSON file. By default, the newest packet exported in the worktree. */
 interface PacketChoice {
@@ -57,6 +69,13 @@ export async function packPacket(
 
 export async function unpackPacket({ file }: { file: string }, options?: CallOptions): Promise<Unpacked> {
   return (await import("./sharing/unpack.ts")).unpackPacket(workspaceOf(options), file);
+}
+
+export async function viewPacket(
+  { packet, ...input }: PacketChoice & ViewOptions = {},
+  options?: CallOptions,
+): Promise<PacketView> {
+  return (await import("./view/write.ts")).viewPacket(workspaceOf(options), packet, input);
 }
 
 function workspaceOf({ workspace }: CallOptions = {}): string {

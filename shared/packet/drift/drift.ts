@@ -1,6 +1,7 @@
 // Compares a packet with the workspace. Whatever could not be compared is named, and never counts as unchanged.
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
+import { cappedGitState } from "../../facts/workspace/git-state.ts";
 import type { CheckFact, GitState } from "../../schema/work-facts.ts";
 import { count } from "../../text/plural.ts";
 import type { OpenPacket } from "../store/open.ts";
@@ -48,6 +49,12 @@ export async function measureDrift(
     !was && now && "HEAD, the branch and other files: the packet has no git state",
     history && !history.differing && "other files: git cannot compare them with the packet's commit here",
     files.unsure.length > 0 && `${listed(files.unsure)}: the packet has no checksum to compare with`,
+    was &&
+      now &&
+      was.omitted &&
+      was.omitted !== cappedGitState(now).omitted &&
+      "uncommitted paths past the packet's cap",
+    !was && facts.omitted.files && "the session's files past the packet's cap",
     !was && !now && files.checked === 0 && "this is no git repository, and the packet has no file's checksum",
   ].filter((gap) => typeof gap === "string");
   const asides = [
@@ -64,7 +71,7 @@ export async function measureDrift(
     stale_checks: codeChanged ? facts.checks : [],
     compared: [
       ...(history ? ["HEAD", "the branch", "uncommitted work"] : []),
-      ...(files.checked > 0 ? [`${count(files.checked, "file")} that the session changed`] : []),
+      ...(files.checked > 0 ? [`the ${count(files.checked, "file")} that the packet lists`] : []),
     ],
     not_compared: [...gaps, ...asides],
   };

@@ -1,12 +1,14 @@
 // A checksum settles a file. Git settles one that was clean then or is clean now. The clock settles the rest.
 import { lstatSync, readdirSync } from "node:fs";
-import { posix, resolve } from "node:path";
+import { dirname, posix, resolve } from "node:path";
 import { fileInspector } from "../../facts/workspace/inspect-file.ts";
 import type { WorkFacts } from "../../schema/work-facts.ts";
 import { findWorkspace, isWithin, portablePath, resolveInside } from "../../system/workspace.ts";
 import { uncommittedPaths } from "./history.ts";
 
 const ENTRIES_VISITED = 20_000;
+const LONGEST_PATH = 4096;
+const NOT_WORK = new Set([".git", ".handoffs", ".task-state", "node_modules"]);
 
 export interface FileDrift {
   /** From the workspace's root. */
@@ -37,7 +39,8 @@ export function compareFiles(workspace: string, facts: WorkFacts, { differing, e
   let outside = 0;
   for (const fact of facts.files) {
     const location = resolve(workspace, facts.session_folder ?? ".", fact.path);
-    if (!isWithin(workspace, location)) {
+    // Through a link, even whether a file exists would be news from outside.
+    if (!isWithin(workspace, location) || !isReachable(workspace, location)) {
       outside++;
       continue;
     }
@@ -55,9 +58,10 @@ export function compareFiles(workspace: string, facts: WorkFacts, { differing, e
   if (facts.git && differing) {
     const root = findWorkspace(workspace);
     const local = (paths: readonly string[]): string[] =>
-      paths.flatMap((path) =>
-        isWithin(workspace, resolve(root, path)) ? [portablePath(workspace, resolve(root, path))] : [],
-      );
+      paths
+        .map((path) => resolve(root, path))
+        .filter((location) => isWithin(workspace, location) && isReachable(workspace, location))
+        .map((location) => portablePath(workspace, location));
     const [before, after] = [local(uncommittedPaths(facts.git)), local(differing)];
     const [wasDirty, isDirty] = [overlapWith(before), overlapWith(after)];
     const explained = overlapWith([...settled].flatMap(([path, change]) => (change ? [path] : [])));
@@ -88,14 +92,24 @@ function overlapWith(paths: readonly string[]): (path: string) => boolean {
 
 function foldersAbove(path: string): string[] {
   const folders: string[] = [];
-  for (let end = path.indexOf("/"); end !== -1 && end < 4096; end = path.indexOf("/", end + 1)) {
+  for (let end = path.indexOf("/"); end !== -1 && end < LONGEST_PATH; end = path.indexOf("/", end + 1)) {
     folders.push(path.slice(0, end));
   }
   return folders;
 }
 
+function isReachable(workspace: string, location: string): boolean {
+  return (
+    location.length < LONGEST_PATH && (location === workspace || resolveInside(workspace, dirname(location)) !== null)
+  );
+}
+
 function exists(workspace: string, path: string): boolean {
-  return fileInspector(workspace, ".")(path).state !== "missing";
+  try {
+    return Boolean(lstatSync(resolve(workspace, path)));
+  } catch {
+    return false;
+  }
 }
 
 /** Whether a file, or anything in a folder, was written after the export. Null is "cannot tell". */
@@ -111,14 +125,14 @@ function clock(
     const stats = lstatSync(resolve(workspace, path));
     const written = Number.isNaN(exportedAt) ? null : Math.floor(stats.ctimeMs) > exportedAt;
     if (!stats.isDirectory()) return written;
-    const names = readdirSync(resolve(workspace, path)).filter((name) => name !== ".git");
+    const names = readdirSync(resolve(workspace, path)).filter((name) => !NOT_WORK.has(name));
     const answers = names.map((name) => visit(posix.join(path, name)));
     // A folder's own time moves when something leaves it, but also when an editor saves a file unchanged.
     return answers.includes(true) ? true : written || answers.includes(null) ? null : false;
   };
   return (path) => {
     try {
-      return resolveInside(workspace, posix.dirname(path)) ? visit(path) : null;
+      return isReachable(workspace, resolve(workspace, path)) ? visit(path) : null;
     } catch {
       return wasAbsentAlready(workspace, path, exportedAt) ? false : null;
     }

@@ -9,7 +9,7 @@ const CHANGES: Record<FileDrift["change"], string> = {
   gone: "Gone",
   changed: "Changed or new",
   reverted: "Without the uncommitted changes that they had",
-  back: "Deleted in the session, but here",
+  back: "Deleted then, but here now",
 };
 
 /** Each list shows at most `most` items. */

@@ -63,9 +63,12 @@ export function cleanPacket({ head, messages }: LoosePacket, redact: Redactor): 
   const hash = createHash("sha256");
   const unclean = new Set<number>();
   for (const message of messages()) {
-    const line = JSON.stringify(cleanMessage(message, safe));
-    if (line !== JSON.stringify(message)) unclean.add(message.index);
-    hash.update(line);
+    const { content, ...rest } = cleanMessage(message, safe);
+    const fields = JSON.stringify(rest);
+    if (content !== message.content || fields !== JSON.stringify({ ...message, content: undefined })) {
+      unclean.add(message.index);
+    }
+    hash.update(fields).update(content);
   }
   const facts = redactValue(head.facts ?? NO_FACTS, redact);
   const draft: PacketDraft = {

@@ -18,7 +18,7 @@ export interface OutgoingOptions {
   allowSecrets?: readonly string[] | undefined;
   /** No messages and no ancestors. */
   briefingOnly?: boolean | undefined;
-  /** Messages to leave out: `400-420`, or `id#400-420` for those of an ancestor. */
+  /** Messages to leave out, such as `400-420`. */
   drop?: readonly string[] | undefined;
 }
 
@@ -44,11 +44,11 @@ export async function gather(
 ): Promise<Outgoing> {
   const newest = await openPacket(workspace, reference);
   const chain = options.briefingOnly ? [newest] : await withAncestors(workspace, newest);
-  const drops = dropsByPacket(options.drop ?? [], chain, newest);
+  const drops = rangesToDrop(options.drop ?? [], newest);
   const redact = await loadRedactor();
   const packets = chain.map((packet) => {
     const whole: LoosePacket = { head: packet.head, messages: () => readMessages(packet) };
-    const ranges = drops.get(packet);
+    const ranges = packet === newest && drops.length > 0 ? drops : null;
     const less = ranges ? withoutMessages(whole, ranges) : whole;
     const dropped = ranges ? formatRanges(ranges) : null;
     return { ...cleanPacket(options.briefingOnly ? briefingOnly(less) : less, redact), dropped };
@@ -80,20 +80,11 @@ async function withAncestors(workspace: string, newest: ReadPacket): Promise<Rea
   return chain;
 }
 
-function dropsByPacket(
-  drop: readonly string[],
-  chain: readonly ReadPacket[],
-  newest: ReadPacket,
-): Map<ReadPacket, Range[]> {
-  const drops = new Map<ReadPacket, Range[]>();
-  for (const { packet: id, ranges } of drop.map(parseSelection)) {
-    const packet = id ? chain.find(({ head }) => head.source.packet_id === id) : newest;
-    if (!packet) throw new HandoffError(`Packet ${id} is not in this pack. Give its whole id.`, INVALID_INPUT);
-    const { stats, source } = packet.head;
-    drops.set(packet, [
-      ...(drops.get(packet) ?? []),
-      ...rangesWithin(ranges, stats.messages_written, source.packet_id),
-    ]);
-  }
-  return drops;
+/** An ancestor's words live on in the briefings after it, so leaving out its messages would hide nothing. */
+function rangesToDrop(drop: readonly string[], { head: { source, stats } }: ReadPacket): Range[] {
+  return drop.map(parseSelection).flatMap(({ packet = source.packet_id, ranges }) => {
+    if (packet === source.packet_id) return rangesWithin(ranges, stats.messages_written, packet);
+    const problem = `Only the messages of packet ${source.packet_id} itself can be dropped`;
+    throw new HandoffError(`${problem}. --briefing-only leaves out its ancestors.`, INVALID_INPUT);
+  });
 }

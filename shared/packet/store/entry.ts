@@ -58,10 +58,16 @@ export function packetEntry(file: string, worktree: string | null, tracked: bool
     generatedAt: new Date(Number.isNaN(time) ? (stats?.mtimeMs ?? 0) : time).toISOString(),
     messageCount: integerOf(objectOf(fields.stats).messages_written) ?? 0,
     automatic: source.automatic === true,
-    goal: stringOf(objectOf(objectOf(fields.facts).goal).text),
+    goal: fields.facts ? stringOf(objectOf(objectOf(fields.facts).goal).text) : firstSentence(fields),
     bytes: stats?.size ?? 0,
     problem,
   };
+}
+
+/** Version 2 records no goal, but its briefing opens with one, or with the status. */
+function firstSentence({ briefing }: JsonObject): string | null {
+  const lines = stringOf(objectOf(briefing).content)?.split("\n") ?? [];
+  return lines.find((line) => line.trim() !== "" && !line.startsWith("#")) ?? null;
 }
 
 function idAtTop(file: string): string {
