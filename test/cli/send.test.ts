@@ -130,6 +130,9 @@ test("A dry run explains the choice, and sends nothing.", async () => {
     stderr: expect.stringContaining("Choose with --to or --skills."),
   });
   expect(await me.cli("send", "--to", "both", "--agent", "both")).toMatchObject({ code: 2 });
+  await me.cli("agent", "register", "tokyo", "--skills", "review", "--languages", "ja");
+  const { candidates } = await me.json("send", "--skills", "review", "--language", "ja-JP", "--dry-run");
+  expect(candidates.filter(({ turn }) => turn).map(({ agent }) => agent)).toEqual(["tokyo"]);
   expect(server.requests).toEqual([]);
 });
 

@@ -1,6 +1,6 @@
 // These go by English wording. In other languages the summary and the entities carry the context.
 import type { Intent, KeyFact, Message, OpenItem } from "../model/payload.ts";
-import type { Sentence } from "./sentences.ts";
+import { distinct, type Sentence } from "./sentences.ts";
 
 const MOST_FACTS = 20;
 const MOST_OPEN_ITEMS = 10;
@@ -25,7 +25,7 @@ const INTENTS: Readonly<Record<string, RegExp>> = {
 export function keyFactsOf(ranked: readonly Sentence[]): KeyFact[] {
   const isFact = ({ text, message: { role } }: Sentence): boolean =>
     (role === "user" || role === "assistant") && text.length > 10 && STATEMENT.test(text) && !QUESTION.test(text);
-  return firstOf(ranked, MOST_FACTS, isFact).map(({ text, score, message }) => ({
+  return Array.from(distinct(ranked, MOST_FACTS, isFact), ({ text, score, message }) => ({
     fact: text,
     importance: Math.min(1, Math.round((Math.max(1, score) / TOP_SCORE) * 100) / 100),
     sourceMessageIds: [message.id],
@@ -39,7 +39,7 @@ export function openItemsOf(sentences: readonly Sentence[], messages: readonly M
     QUESTION.test(text)
       ? message.role === "user" && unanswered.has(message)
       : (message.role === "user" || message.role === "assistant") && UNFINISHED.test(text) && !FINISHED.test(text);
-  return firstOf(sentences.toReversed(), MOST_OPEN_ITEMS, isOpen).map(({ text }) => ({
+  return Array.from(distinct(sentences.toReversed(), MOST_OPEN_ITEMS, isOpen), ({ text }) => ({
     description: text,
     priority: URGENT.test(text) ? "high" : QUESTION.test(text) ? "medium" : "low",
   }));
@@ -49,10 +49,4 @@ export function intentsOf(messages: readonly Message[]): Intent[] {
   return Object.entries(INTENTS)
     .filter(([, wording]) => messages.some(({ role, content }) => role === "user" && wording.test(content)))
     .map(([intent]) => ({ intent, confidence: KEYWORD_CONFIDENCE, entities: [] }));
-}
-
-function firstOf(sentences: readonly Sentence[], amount: number, wanted: (sentence: Sentence) => boolean): Sentence[] {
-  const found: Sentence[] = [];
-  for (const sentence of sentences) if (wanted(sentence) && found.push(sentence) === amount) break;
-  return found;
 }

@@ -21,24 +21,42 @@ export interface Sentence {
   score: number;
 }
 
-/** Each different sentence of the messages, in order, with how much a receiver would miss it. */
+/** Each sentence of the messages, in order, with how much a receiver would miss it. */
 export function sentencesOf(messages: readonly Message[]): Sentence[] {
   const sentences: Sentence[] = [];
-  const seen = new Set<string>();
   for (const message of messages) {
     for (const whole of split(message.content)) {
       const text = whole.length > LONGEST ? `${wordsFromStart(whole, LONGEST - 2)} …` : whole;
-      if (text.length < SHORTEST || seen.size === seen.add(text).size) continue;
-      sentences.push({ text, message, order: sentences.length, score: 0 });
+      if (text.length >= SHORTEST) sentences.push({ text, message, order: sentences.length, score: 0 });
     }
   }
   for (const sentence of sentences) sentence.score = scoreOf(sentence, sentences.length);
   return sentences;
 }
 
-/** The best first, and the later of two equals. */
+/** The best first, and the later of two equals. Scores are small whole numbers, so no comparing sort is needed. */
 export function bestFirst(sentences: readonly Sentence[]): Sentence[] {
-  return sentences.toSorted((a, b) => b.score - a.score || b.order - a.order);
+  const byScore: Sentence[][] = [];
+  for (const sentence of sentences.toReversed()) {
+    byScore[sentence.score] ??= [];
+    byScore[sentence.score]?.push(sentence);
+  }
+  return byScore.reduce((ranked, equals) => equals.concat(ranked), []);
+}
+
+/** Up to `most` wanted sentences, each wording once. It reads only as far as it is asked to. */
+export function* distinct(
+  sentences: readonly Sentence[],
+  most: number,
+  wanted: (sentence: Sentence) => boolean = () => true,
+): Generator<Sentence> {
+  const seen = new Set<string>();
+  for (const sentence of sentences) {
+    if (seen.size >= most) return;
+    if (!wanted(sentence) || seen.has(sentence.text)) continue;
+    seen.add(sentence.text);
+    yield sentence;
+  }
 }
 
 function split(text: string): string[] {
@@ -58,5 +76,5 @@ function scoreOf({ text, message: { role }, order }: Sentence, total: number): n
   const place = order === 0 ? 6 : order === total - 1 ? 2 : order < total / 5 ? 1 : 0;
   const speaker = role === "user" ? (RULE.test(text) ? 7 : 3) : role === "tool" ? -3 : 0;
   const substance = (text.length >= 25 ? 1 : 0) + (KEYWORD.test(text) ? 2 : 0) + (ANCHOR.test(text) ? 2 : 0);
-  return place + speaker + substance;
+  return Math.max(0, place + speaker + substance);
 }

@@ -5,7 +5,7 @@ import { type Content, entryTokens, noLists, tokensOf } from "./ceiling.ts";
 import { entitiesOf } from "./entities.ts";
 import { intentsOf, keyFactsOf, openItemsOf } from "./findings.ts";
 import { lineOf, transcript } from "./recent.ts";
-import { bestFirst, type Sentence, sentencesOf } from "./sentences.ts";
+import { bestFirst, distinct, type Sentence, sentencesOf } from "./sentences.ts";
 import { clipToTokens, type Estimate } from "./tokens.ts";
 
 /** The most that each part may take, as a share of the room. What one leaves goes to the summary's sentences. */
@@ -36,7 +36,7 @@ export function slidingWindow({ older, recentText, room, estimate }: Material): 
 /** The best sentences in their order, then the paths and versions that those leave out. */
 export function extractiveSummary(material: Material): Content {
   const ranked = bestFirst(sentencesOf(material.older));
-  const best = ranked.slice(0, Math.max(FEWEST_SENTENCES, Math.floor(ranked.length * SENTENCES_KEPT)));
+  const best = distinct(ranked, Math.max(FEWEST_SENTENCES, Math.floor(ranked.length * SENTENCES_KEPT)));
   const names = entitiesOf(material.all).map(({ name }) => name);
   return { ...noLists(), summary: summarise(best, names, material) };
 }
@@ -57,17 +57,19 @@ export function hybrid(material: Material): Content {
   };
   const rest = { ...material, room: room - tokensOf({ ...lists, summary: "" }, estimate) };
   const names = entities.map(({ name }) => name);
-  const whole = transcript(older);
-  if (estimate(`${whole}\n`) <= rest.room) return { ...lists, summary: withMentions(whole, names, rest) };
-  const isOlder = new Set(older);
+  const fitting = takeWithin(older, rest.room, (message) => estimate(`${lineOf(message)}\n`));
+  if (fitting.length === older.length) return { ...lists, summary: withMentions(transcript(older), names, rest) };
+  const recent = new Set(all.slice(older.length));
   const stated = new Set(lists.keyFacts.map(({ fact }) => fact));
-  const unsaid = ranked.filter(
-    ({ message, text, order }) => isOlder.has(message) && (order === 0 || !stated.has(text)),
+  const unsaid = distinct(
+    ranked,
+    ranked.length,
+    ({ message, text, order }) => !recent.has(message) && (order === 0 || !stated.has(text)),
   );
   return { ...lists, summary: summarise(unsaid, names, rest) };
 }
 
-function summarise(ranked: readonly Sentence[], names: readonly string[], material: Material): string {
+function summarise(ranked: Iterable<Sentence>, names: readonly string[], material: Material): string {
   const { room, estimate } = material;
   const reserved = estimate(mentionsLine(names, { ...material, room: room * SHARES.mentions }));
   const line = ({ message: { role }, text }: Sentence): string => lineOf({ role, content: text });

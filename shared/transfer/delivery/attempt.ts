@@ -1,5 +1,12 @@
 import type { HandoffError } from "../../system/errors.ts";
-import { asHandoffError, RejectionError, TimeoutError, TransportError, ValidationError } from "../errors.ts";
+import {
+  asHandoffError,
+  ConfigurationError,
+  RejectionError,
+  TimeoutError,
+  TransportError,
+  ValidationError,
+} from "../errors.ts";
 import { type AgentCapabilities, agentSchema } from "../model/agent.ts";
 import type { HandoffAttempt, RejectionReason } from "../model/handoff.ts";
 import type { HandoffRequest, HandoffResponse, TransportLayer } from "../model/transport.ts";
@@ -63,6 +70,7 @@ function explain(error: HandoffError): { outcome: HandoffAttempt["outcome"]; rea
   if (error instanceof TimeoutError) return { outcome: "timed_out", reason: "timeout" };
   if (error instanceof RejectionError) return { outcome: "refused", reason: asReason(error.rejectionReason) };
   if (error instanceof ValidationError) return { outcome: "invalid", reason: asReason(reason ?? "invalid_payload") };
+  if (error instanceof ConfigurationError) return { outcome: "invalid", reason: "unavailable" };
   if (!(error instanceof TransportError)) return { outcome: "failed", reason: "unknown" };
   if (typeof status !== "number") return { outcome: "failed", reason: "unavailable" };
   return { outcome: "failed", reason: classifyRejectionReason(error.message, status) };

@@ -49,7 +49,7 @@ export async function chooseAgents(
   const routing = wish.skills.length > 0 ? { ambiguityThreshold: 0 } : { minConfidenceThreshold: 0 };
   const decision = await new CapabilityBasedRouter(routing).route(
     payload,
-    agents.filter((agent) => !wasHere(agent)),
+    agents.filter((agent) => !wasHere(agent) && speaks(agent, wish.language)),
   );
   const order = decision.type === "primary" ? [decision.targetAgent, ...decision.alternatives] : [];
   const candidates = scoreAgents(payload, agents).map((scored) => ({

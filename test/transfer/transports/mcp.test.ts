@@ -1,7 +1,9 @@
-import { expect, test } from "vitest";
+import { NodeStreamableHTTPServerTransport } from "@modelcontextprotocol/node";
+import { McpServer } from "@modelcontextprotocol/server";
+import { expect, test, vi } from "vitest";
 import { HandoffManager, MCPTransport, TransportFactory } from "../../../shared/transfer/index.ts";
 import { httpClient } from "../../support/mcp.ts";
-import { agent, at, context, mcpServer, outcomes, plainServer, stoppedServer, talk } from "../support.ts";
+import { agent, at, context, listen, mcpServer, outcomes, plainServer, stoppedServer, talk } from "../support.ts";
 
 const text = (value) => ({ content: [{ type: "text", text: value }] });
 
@@ -70,6 +72,17 @@ test("Servers that are down, locked, or without the tool each get their reason."
     false,
     true,
   ]);
+});
+
+test("A server that keeps sessions, as earlier MCP versions do, is reached, and its session is ended.", async () => {
+  const onsessionclosed = vi.fn();
+  const transport = new NodeStreamableHTTPServerTransport({ sessionIdGenerator: () => "one", onsessionclosed });
+  const server = new McpServer({ name: "target", version: "1.0.0" });
+  server.registerTool("accept_handoff", {}, async () => text('{"accepted":true}'));
+  await server.connect(transport);
+  const { url } = await listen((request, response) => transport.handleRequest(request, response));
+  expect(outcomes(await send(new MCPTransport(), [at("a", url)]))).toEqual(["a accepted"]);
+  await vi.waitFor(() => expect(onsessionclosed).toHaveBeenCalledWith("one"), { timeout: 30_000 });
 });
 
 test("A tool that never answers times out.", async () => {
