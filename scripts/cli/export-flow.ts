@@ -47,6 +47,9 @@ export async function exportFromFlags(command: Command, argument: string | undef
   }
   const { workspace } = contextOf(command);
   const file = argument ?? input;
+  if (file !== undefined && (command.opts().session !== undefined || command.opts().latest)) {
+    throw new HandoffError("Name a file, or pick a session with --session or --latest, but not both.", INVALID_INPUT);
+  }
   const session = file === undefined ? await chooseSession(command, workspace) : { file, from };
   const model =
     modelCommand === undefined ? undefined : (await import("./model-command.ts")).commandModel(modelCommand);

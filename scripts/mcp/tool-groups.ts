@@ -3,7 +3,9 @@ import { HandoffError, INVALID_INPUT } from "../../shared/system/errors.ts";
 
 export const TOOL_GROUPS: Record<string, () => Promise<readonly Operation[]>> = {
   packets: async () => [
-    ...(await import("../../shared/export/operations.ts")).EXPORT_OPERATIONS,
+    ...(await import("../../shared/export/operations.ts")).exportOperations(
+      (await import("../../shared/tasks/live-summary.ts")).liveTaskSummary,
+    ),
     ...(await import("../../shared/packet/operations.ts")).PACKET_OPERATIONS,
   ],
   memory: async () => (await import("../../shared/memory/operations.ts")).MEMORY_OPERATIONS,

@@ -4,6 +4,7 @@ import { setImmediate } from "node:timers/promises";
 import type { JsonObject } from "../schema/json.ts";
 import { codeOf, HandoffError, INVALID_INPUT, messageOf } from "../system/errors.ts";
 import { chunksOf } from "../system/lines.ts";
+import { shortName } from "./agent-name.ts";
 import { parseDocument, unrecognised } from "./document.ts";
 import { SOURCES } from "./list.ts";
 import { type ParsedLine, parsedLines } from "./records.ts";
@@ -83,7 +84,7 @@ export async function readRecords(
 }
 
 export function sourceNamed(name: string): Source {
-  const wanted = name.toLowerCase().replace(/-(agent|code|cli)$/, "");
+  const wanted = shortName(name);
   const source = SOURCES.find((candidate) => candidate.name === wanted);
   if (source) return source;
   const names = SOURCES.map((candidate) => candidate.name).join(", ");

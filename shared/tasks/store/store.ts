@@ -1,5 +1,5 @@
-// The only file that imports SQLite. Transactions never await, so calls that share a connection cannot interleave.
-import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from "@photostructure/sqlite";
+// Transactions never await, so calls that share a connection cannot interleave.
+import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from "../../system/sqlite.ts";
 import { decodeRow, type Value } from "./columns.ts";
 
 export const BUSY_TIMEOUT_SECONDS = 30;

@@ -1,0 +1,51 @@
+import { agentNamed } from "../../shared/sources/agent-name.ts";
+import { chooseSession, type SessionSource, sessionSource } from "../../shared/sources/discovery/choose.ts";
+import type { FoundSession } from "../../shared/sources/discovery/found.ts";
+import { folderTest } from "../../shared/sources/discovery/list-sessions.ts";
+import { sessionLabel, sessionTable } from "../../shared/sources/discovery/table.ts";
+import { HandoffError, INVALID_INPUT } from "../../shared/system/errors.ts";
+import { inert } from "../../shared/text/terminal.ts";
+import { note } from "./output.ts";
+
+const CANDIDATES_SHOWN = 10;
+const PICKER_MARGIN = 8;
+
+interface SessionFlags {
+  from?: string;
+  session?: string;
+  latest?: boolean;
+}
+
+export async function pickSession(
+  { from, session: id, latest }: SessionFlags,
+  workspace: string,
+): Promise<SessionSource> {
+  const agent = from === undefined ? undefined : agentNamed(from);
+  const choice = await chooseSession({ workspace, agent, id, latest, onWarning: note });
+  const session = "session" in choice ? choice.session : await ask(choice.candidates);
+  const why = "reason" in choice && choice.reason !== "named" ? `${choice.reason} ` : "";
+  const elsewhere = session.cwd === null || folderTest(workspace)(session.cwd) ? "" : ` It ran in ${session.cwd}.`;
+  note(`Exporting ${why}${sessionLabel(session)}.${elsewhere}`);
+  return sessionSource(session);
+}
+
+async function ask(candidates: FoundSession[]): Promise<FoundSession> {
+  if (!process.stdin.isTTY || !process.stderr.isTTY) {
+    const problem =
+      "Say which session to export: add --session ID, or --latest for the newest, which may be another agent's.";
+    const table = sessionTable(candidates, { most: CANDIDATES_SHOWN });
+    throw new HandoffError(`${problem}\n${table}`, INVALID_INPUT, { sessions: candidates.slice(0, CANDIDATES_SHOWN) });
+  }
+  const { isCancel, select } = await import("@clack/prompts");
+  const width = (process.stderr.columns || 80) - PICKER_MARGIN;
+  const labels = sessionTable(candidates, { width }).split("\n").slice(1);
+  const options = candidates.map((value, position) => ({ value, label: inert(labels[position] ?? "") }));
+  const picked = await select({
+    message: "Which session?",
+    options,
+    maxItems: CANDIDATES_SHOWN,
+    output: process.stderr,
+  });
+  if (isCancel(picked)) throw new HandoffError("No session was chosen, so nothing was exported.", "cancelled");
+  return picked;
+}

@@ -1,0 +1,53 @@
+import { clip } from "../../text/clip.ts";
+import { count } from "../../text/plural.ts";
+import { age, size } from "../../text/units.ts";
+import type { FoundSession } from "./found.ts";
+
+const SHORTEST_ID = 8;
+const SHORTEST_PROMPT = 30;
+
+export interface TableOptions {
+  withFolders?: boolean;
+  most?: number;
+  width?: number;
+}
+
+/** One line a session, under a heading. Each id is cut to a start that no other session in the list has. */
+export function sessionTable(sessions: readonly FoundSession[], options: TableOptions = {}): string {
+  const { withFolders = false, most = sessions.length, width = 140 } = options;
+  const shortId = idShortener(sessions);
+  const heading = ["ID", "AGENT", "AGE", "SIZE", ...(withFolders ? ["FOLDER"] : []), "FIRST PROMPT"];
+  const rows = sessions.slice(0, most).map(({ id, agent, modified, bytes, cwd, prompt }) => {
+    const folder = withFolders ? [cwd?.replace(/\s/g, " ") ?? "unknown"] : [];
+    return [shortId(id), agent, age(new Date(modified)), size(bytes), ...folder, prompt];
+  });
+  rows.unshift(heading);
+  const widths = heading
+    .slice(0, -1)
+    .map((_, column) => rows.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0));
+  const lines = rows.map((row) => {
+    const start = widths.map((columnWidth, column) => `${row[column]?.padEnd(columnWidth)}  `).join("");
+    return start + clip(row.at(-1) ?? "", Math.max(SHORTEST_PROMPT, width - start.length));
+  });
+  if (sessions.length > most) lines.push(`… and ${count(sessions.length - most, "older session")}`);
+  return lines.join("\n");
+}
+
+/** How every host names the session that it took. */
+export function sessionLabel({ agent, id, modified, prompt }: FoundSession): string {
+  return `${agent} session ${id} (${age(new Date(modified))}: "${clip(prompt, 60)}")`;
+}
+
+function idShortener(sessions: readonly FoundSession[]): (id: string) => string {
+  const sorted = sessions.map(({ id }) => id).sort();
+  const places = new Map(sorted.map((id, place) => [id, place]));
+  return (id) => {
+    const place = places.get(id) ?? 0;
+    const neighbours = [sorted[place - 1], sorted[place + 1]];
+    let length = SHORTEST_ID + id.indexOf("_") + 1;
+    const isTaken = (start: string): boolean =>
+      start.endsWith("-") || neighbours.some((other) => other?.startsWith(start));
+    while (length < id.length && isTaken(id.slice(0, length))) length++;
+    return id.slice(0, length);
+  };
+}
