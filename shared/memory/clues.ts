@@ -1,6 +1,6 @@
 // Turns a query into clues: its words, each with the terms that find it and with how much finding it means.
 import { splitWords } from "../text/tokenize.ts";
-import { fillerTest } from "./filler.ts";
+import { substanceAmong } from "./filler.ts";
 import { spelledWords, termOf, wordTerms } from "./terms.ts";
 
 export interface Clue {
@@ -22,18 +22,19 @@ const HANGUL = /^[\uac00-\ud7a3]/;
 /** `aside` is text that may rank memories but not select them. */
 export function cluesOf(text: string, aside = ""): Clue[] {
   const words = splitWords(text);
-  const isFiller = fillerTest(words.map(({ whole }) => whole));
+  const substanceOf = substanceAmong(words.map(({ whole }) => whole));
   const withGrams = words.length <= MOST_WORDS_WITH_GRAMS;
   const clues = new Map<number, Clue>();
   const add = (clue: Clue): void => {
     if (clue.substance >= (clues.get(clue.term)?.substance ?? 0)) clues.set(clue.term, clue);
   };
   for (const { whole, parts } of words) {
-    if (!whole) for (const part of parts) add(pieceClue(part, isFiller(part) ? 0 : pieceSubstance(part, parts)));
+    if (!whole) for (const part of parts) add(pieceClue(part, pieceSubstance(part, parts, substanceOf(part))));
     // The part of an identifier says less than a word of its own.
-    else if (parts.length > 0) add(wordClue(whole, isFiller(whole) ? 0 : 1, false));
+    else if (parts.length > 0) add(wordClue(whole, substanceOf(whole), false));
     for (const word of spelledWords(whole, parts)) {
-      add(isFiller(word) ? wordClue(word, 0, false) : wordClue(word, parts.length > 0 ? 0.5 : 1, withGrams));
+      const substance = substanceOf(word) * (parts.length > 0 ? 0.5 : 1);
+      add(wordClue(word, substance, withGrams && substance > 0));
     }
   }
   for (const { whole } of splitWords(aside)) add(wordClue(whole, 0, false));
@@ -52,9 +53,10 @@ function pieceClue(piece: string, substance: number): Clue {
 }
 
 /** Japanese writes its grammar in hiragana, and Korean at the end of a word. */
-function pieceSubstance(piece: string, run: readonly string[]): number {
+function pieceSubstance(piece: string, run: readonly string[], asWord: number): number {
   const hiragana = piece.match(HIRAGANA)?.length ?? 0;
   if ([...piece].length === 1) return run.length === 1 && hiragana === 0 ? 0.6 : 0;
+  if (asWord === 0) return 0;
   if (HANGUL.test(piece)) return piece === run[0] ? 1 : 0.2;
   return [0.6, 0.2][hiragana] ?? 0;
 }

@@ -92,7 +92,7 @@ async function slotsInScope({ workspace, entries }: Store, paths: readonly strin
 /** Chance overlap grows with the prompt and with the memory. The size of the store plays no part. */
 function evidenceNeeded(substance: number, { length }: Entry): number {
   const words = length / TERMS_PER_WORD;
-  const byChance = 0.45 * Math.sqrt(substance) * Math.max(1, words / USUAL_MEMORY_WORDS) ** 0.5;
+  const byChance = Math.max(0.5, 0.45 * Math.sqrt(substance * Math.max(1, words / USUAL_MEMORY_WORDS)));
   // Two words or more always do, when they are a good share of the memory or most of the prompt.
   return Math.min(byChance, Math.max(2, Math.min(words / 4, substance * 0.6)));
 }

@@ -17,12 +17,17 @@ describe.each([0, 2000])("among %i other memories", async (others) => {
     expect((await notesFor(workspace, "add a migration for the coupons table"))?.split("\n")[2]).toContain(MIGRATIONS);
   });
 
-  test.each(["ok, do it", "Yes please, go on.", "retry", "thanks!", "", "はい、お願いします"])(
-    "%j finds nothing",
-    async (prompt) => {
-      expect([await texts(prompt), await notesFor(workspace, prompt)]).toEqual([[], undefined]);
-    },
-  );
+  test.each([
+    "ok, do it",
+    "Yes please, go on.",
+    "retry",
+    "continue until all are done",
+    "thanks!",
+    "",
+    "はい、お願いします",
+  ])("%j finds nothing", async (prompt) => {
+    expect([await texts(prompt), await notesFor(workspace, prompt)]).toEqual([[], undefined]);
+  });
 });
 
 test.each([
