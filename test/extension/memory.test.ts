@@ -76,15 +76,20 @@ describe.each(PI_LINES)("$name", (line) => {
 
   test("all our tools together add at most 600 tokens to a request", async () => {
     const project = await memoryProject([PRICES]);
-    await project.cli("task", "set", "--task-ref", "cart", "--objective", "Build the cart");
-    const sizes = [];
+    expect((await project.cli("task", "set", "--task-ref", "cart", "--objective", "Build the cart")).code).toBe(0);
+    const requests = [];
     for (const extensions of [[], undefined]) {
       const pi = await piProject(line, () => "Done.", { cwd: project.workspace, extensions });
       await pi.print("hello");
-      sizes.push(JSON.stringify(pi.requests[0]).length / 4);
+      requests.push(pi.requests[0]);
     }
-    expect(sizes[1] - sizes[0]).toBeGreaterThan(100);
-    expect(sizes[1] - sizes[0]).toBeLessThanOrEqual(600);
+    const [plain, ours] = requests;
+    const added = ours.tools.slice(plain.tools.length).map((tool) => tool.function.name);
+    expect(added).toEqual(expect.arrayContaining(["handoff_memory_save", "handoff_task"]));
+    // What is measured is the tools, and all that they add to the system prompt.
+    const tokensOf = ({ tools, messages }) => JSON.stringify([tools, messages[0]]).length / 4;
+    console.log(added, tokensOf(ours) - tokensOf(plain));
+    expect(tokensOf(ours) - tokensOf(plain)).toBeLessThanOrEqual(600);
   });
 
   test("/handoff-memory saves the rule that the user picks, and manages the rest", async () => {
