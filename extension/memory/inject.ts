@@ -14,6 +14,7 @@ import { tell } from "../host.ts";
 
 export interface Injector {
   onStart(workspace: string, ctx: ExtensionContext): Promise<void>;
+  onCompaction(): Promise<void>;
   /** Pi 1.x gives no prompt for a turn that an extension started. */
   onPrompt(
     workspace: string,
@@ -42,11 +43,9 @@ export function createInjector(): Injector {
     let inContext: string[] | undefined;
     return projectNotes(workspace, occasion, (_, note) => {
       inContext ??= notesInContext(ctx);
-      if (inContext.some((notes) => notes.includes(note))) {
-        unstored.delete(note);
-        return false;
-      }
-      return !unstored.has(note) && Boolean(unstored.add(note));
+      if (unstored.has(note) || inContext.some((notes) => notes.includes(note))) return false;
+      unstored.add(note);
+      return true;
     });
   };
 
@@ -55,12 +54,14 @@ export function createInjector(): Injector {
       const notices = await startSession(workspace);
       if (notices.length > 0) tell(ctx, notices.join("\n"), "warning");
     },
+    async onCompaction() {
+      unstored.clear();
+    },
     async onPrompt(workspace, prompt, ctx) {
       unstored.clear();
       if (!prompt) return undefined;
       if (!asked) asked = await askForTrust(workspace, ctx);
       const content = await notesFor(workspace, { prompt }, ctx);
-      unstored.clear();
       return content ? { message: { customType: MEMORY_MESSAGE_TYPE, content, display: true } } : undefined;
     },
     async onToolResult(workspace, event, ctx) {

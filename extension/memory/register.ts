@@ -30,6 +30,7 @@ export function registerMemory(pi: ExtensionAPI): void {
   };
 
   pi.on("session_start", (_, ctx) => withMemory(ctx, ({ onStart }, workspace) => onStart(workspace, ctx)));
+  pi.on("session_compact", (_, ctx) => withMemory(ctx, ({ onCompaction }) => onCompaction()));
   pi.on("before_agent_start", ({ prompt }, ctx) =>
     withMemory(ctx, ({ onPrompt }, workspace) => onPrompt(workspace, prompt, ctx)),
   );

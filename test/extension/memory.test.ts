@@ -88,7 +88,6 @@ describe.each(PI_LINES)("$name", (line) => {
     expect(added).toEqual(expect.arrayContaining(["handoff_memory_save", "handoff_task"]));
     // What is measured is the tools, and all that they add to the system prompt.
     const tokensOf = ({ tools, messages }) => JSON.stringify([tools, messages[0]]).length / 4;
-    console.log(added, tokensOf(ours) - tokensOf(plain));
     expect(tokensOf(ours) - tokensOf(plain)).toBeLessThanOrEqual(600);
   });
 
