@@ -78,9 +78,14 @@ function shipped({ facts: { commits, pushes, tags, published }, timeline }: Stor
     parts.push(`Pushed${target && ` (${literal(target, 100)})`}${cite(push)}${rest}.`);
   }
   const lands = ({ tool }: TimelineMessage): boolean =>
-    tool?.action?.type === "shell" ? LANDS.test(tool.action.command) : /pull.?request|merge/i.test(tool?.name ?? "");
+    tool?.action?.type === "shell"
+      ? LANDS.test(tool.action.command)
+      : tool?.action?.type === "other" && /pull.?request|merge/i.test(tool.name);
   const isOnSideBranch = last?.branch !== undefined && !/^(?:main|master|trunk|develop)$/.test(last.branch);
-  const isUnmerged = isOnSideBranch && published.length === 0 && !timeline.messages.some(lands);
+  const isUnmerged =
+    isOnSideBranch &&
+    published.length === 0 &&
+    !timeline.messages.slice(Math.max(0, (commits[0]?.evidence ?? 0) - 2)).some(lands);
   if (isUnmerged) parts.push(`No ${push ? "" : "push, "}merge or pull request was seen.`);
   else if (last && !push) parts.push("No push was seen.");
   for (const tag of tags.slice(-2))

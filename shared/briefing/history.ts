@@ -59,7 +59,10 @@ export function historyBlock(story: Story): Block {
   const earlier = turns
     .slice(0, current ? turns.lastIndexOf(current) : 0)
     .filter((turn) => isSubstantial(turn) || turn.calls > 0);
-  const busiest = [...earlier].sort((a, b) => b.changes - a.changes || b.calls - a.calls).slice(0, BUSIEST_TURNS);
+  const busiest = earlier
+    .filter(({ changes }) => changes > 1)
+    .sort((a, b) => b.changes - a.changes || b.calls - a.calls)
+    .slice(0, BUSIEST_TURNS);
   const relevant = earlier.filter((turn) => story.relevance(turn.text) > 0.6).slice(-RECENT_TURNS);
 
   const entries = earlier.flatMap((turn, at): Entry[] => {

@@ -49,7 +49,7 @@ export function storyOf(material: BriefingMaterial): Story {
       return objected !== -1 && next.slice(0, objected).every(({ calls }) => calls === 0);
     },
     told: new Set(),
-    relevance: (text) => Math.min(1, coverage(focus, text) * Math.max(1, focus.length / 3)),
+    relevance: (text) => focus.length && Math.min(1, coverage(focus, text) * Math.max(1, focus.length / 3)),
     quote: (text, limit) => quoted(relative(text), limit),
     list(passages) {
       let level = 0;

@@ -22,8 +22,9 @@ const STANDING = anyOf(
   /\bi(?: would|'d)? (?:only want|prefer|never want|always want|don'?t want|do not want|hate)\b/,
   /\b(?:keep|leave) .{1,60}\b(?:as is|as it is|alone|unchanged|untouched|intact|stable|compatible)\b|\bwithout (?:asking|changing|touching|breaking|adding)\b/,
   /\buse [^,.]{1,40}(?:, not|, never| instead of| rather than) |\b(?:before|after) (?:you (?:commit|push|finish|start)|each|every|committing|pushing)\b|\bwhenever you\b/,
-  /(?:^|[ ,])(?:niemals|auf keinen fall|ab jetzt|bitte (?:nicht|keine?|immer|nie)|toujours utiliser|ne jamais|désormais|nunca|siempre usa|a partir de ahora|никогда|всегда)|不要|必须|禁止|始终|一律|务必|しないで|ないでください|必ず|絶対に|하지 마|반드시|절대/,
 );
+const STANDING_ABROAD =
+  /(?:^|[ ,])(?:niemals|auf keinen fall|ab jetzt|bitte (?:nicht|keine?|immer|nie)|toujours utiliser|ne jamais|désormais|nunca|siempre usa|a partir de ahora|никогда|всегда)|不要|必须|禁止|始终|一律|务必|しないで|ないでください|必ず|絶対に|하지 마|반드시|절대/i;
 /** Weaker: a bar that the work has to meet, or an order in which to do things. */
 const EXPECTATION = anyOf(
   /\b(?:needs?|has|have) to (?:be|stay|remain) (?:fully|completely|100%|always|clean|green|consistent|backwards?)/,
@@ -106,7 +107,7 @@ export function findRules(sentences: readonly UserSentence[], timeline: Timeline
 }
 
 export function isStanding(text: string): boolean {
-  return ORDER.test(text) || STANDING.test(text);
+  return ORDER.test(text) || STANDING.test(text) || STANDING_ABROAD.test(text);
 }
 
 function kindOf(text: string): RuleFact["kind"] | undefined {

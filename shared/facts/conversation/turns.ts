@@ -1,4 +1,5 @@
 // The conversation as turns: a prompt, and all that the agent did and said before the next one.
+import type { ToolFields } from "../../schema/session.ts";
 import type { Timeline, TimelineMessage } from "../../schema/timeline.ts";
 import { asksForHandoff, type Intent, intentOf } from "./intent.ts";
 import { type OwnWords, ownWords } from "./own-words.ts";
@@ -99,12 +100,9 @@ function splitTurns(timeline: Timeline): Turn[] {
       turn.calls++;
       turn.closed = false;
     } else if (kind === "tool-result") {
-      const calls = tool ? [tool, ...(tool.delegated ?? [])] : [];
-      for (const { action, outcome } of calls) {
-        if (outcome?.status !== "ok" || (action?.type !== "edit" && action?.type !== "write")) continue;
-        turn.changes++;
-        turn.lastChange = index;
-      }
+      const changes = Number(isChange(tool)) + (tool?.delegated?.filter(isChange).length ?? 0);
+      turn.changes += changes;
+      if (changes > 0) turn.lastChange = index;
     } else if (role === "assistant") {
       turn.said.push(message);
       turn.closed = messages[index]?.kind !== "tool-call";
@@ -117,9 +115,10 @@ function splitTurns(timeline: Timeline): Turn[] {
   return kept;
 }
 
-function newTurn(index: number, words: OwnWords, intent: Intent): Turn {
+function newTurn(index: number, { text, pastedError }: OwnWords, intent: Intent): Turn {
   return {
-    ...words,
+    text,
+    pastedError,
     index,
     end: index,
     intent,
@@ -131,6 +130,10 @@ function newTurn(index: number, words: OwnWords, intent: Intent): Turn {
     closed: false,
     followed: false,
   };
+}
+
+function isChange(call: Pick<ToolFields, "action" | "outcome"> | undefined): boolean {
+  return call?.outcome?.status === "ok" && (call.action?.type === "edit" || call.action?.type === "write");
 }
 
 function worksNext(messages: readonly TimelineMessage[], index: number): boolean {
