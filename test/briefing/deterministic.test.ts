@@ -156,3 +156,26 @@ test("the live task is included, within the budget", async () => {
   expect(sections["Current Status"]).toContain("64 more in the task store.");
   expect(content.length).toBeLessThanOrEqual(8000);
 });
+
+test("an earlier report's item stays open while its file is untouched", async () => {
+  const start = [
+    user("Add retries."),
+    edit("retry.ts"),
+    assistant("Retries are in.\n\nStill to do: `docs/retries.md`."),
+  ];
+  const after = (path) =>
+    briefed([...start, user("Now carry out the next part."), edit(path), assistant("That is in.")]);
+  expect((await after("queue.ts")).sections["Next Steps"]).toContain("“Still to do: `docs/retries.md`.”");
+  expect((await after("docs/retries.md")).sections["Next Steps"]).not.toContain("retries.md");
+});
+
+test("a failure that the whole suite later passed is no longer shown as failing", async () => {
+  const { content } = await briefed([
+    user("Fix the parser."),
+    bash("pytest tests/test_parse.py", "=== 1 failed in 0.1s ===", 1),
+    edit("parse.py"),
+    bash("pytest", "=== 9 passed in 0.4s ==="),
+    assistant("Fixed it properly."),
+  ]);
+  expect(content).not.toMatch(/failed|failing/i);
+});

@@ -14,7 +14,7 @@ export interface ReplyLine {
 
 export type Reply = Map<Section, ReplyLine[]>;
 
-const READ_LIMIT = 200_000;
+const READ_LIMIT = 100_000;
 const LINE_LIMIT = 4000;
 const ITEM = /^(\s*)(?:[-*+•]|(\d{1,3})[.)])\s+/;
 const TITLE =
@@ -67,7 +67,8 @@ function linesOf(text: string): ReplyLine[] {
   return new Lexer().blockTokens(bounded.join("\n")).flatMap((token): ReplyLine[] => {
     const isFenced = token.type === "code" && token.codeBlockStyle !== "indented";
     const body: string = isFenced ? token.text : token.raw;
-    const isCode = isFenced && !(/^\W*goal\b/im.test(body) && /^\W*current status\b/im.test(body));
+    const isCode =
+      isFenced && !(/^[^a-z\n]{0,16}goal\b/im.test(body) && /^[^a-z\n]{0,16}current status\b/im.test(body));
     const kept = body.split("\n").filter((line) => !/^\s*(?:```|~~~)[\w-]*\s*$/.test(line));
     return kept.map((line) => (isCode ? { text: line, depth: 2, isCode } : { text: line, depth: 0 }));
   });

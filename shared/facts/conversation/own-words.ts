@@ -17,16 +17,18 @@ const RESUME_SENTENCE =
   /Read [^\n]{0,1000}?briefing\.md\W? and carry on from it(?:; open its evidence in [^\n]{0,1000}? only as needed)?\.?/g;
 const MACHINE_LINE = new RegExp(
   [
-    /^\s*(?:[$>➜❯│┃├└╭╰⎿✓✔✗✖×●]|@@|diff --git|[-+]{3} |\/\/|\/\*|[{}\])]|\[\s*[{"\d]|<\/?[a-zA-Z!?][^>]{0,200}>\s*$)/,
+    /^\s*(?:\$ |[>➜❯│┃├└╭╰⎿✓✔✗✖×●]|@@|diff --git|[-+]{3} |\/\/|\/\*|[{}\])]|\[\s*[{"\d]|<\/?[a-zA-Z!?][^>]{0,200}>\s*$)/,
     /^\s*(?:at \S.{0,300}(?::\d+|\))\s*\{?$|File ".{1,300}", line \d|Traceback \(|npm (?:ERR|WARN|error|warn)|\^+\s*$|E {3})/,
     /^\s*(?:\[?\d{4}-\d\d-\d\d[T ]\d|\[?\d\d:\d\d:\d\d|\[?(?:INFO|WARN|WARNING|ERROR|DEBUG|TRACE|FATAL|FAIL|FAILED|PASS)\b)/,
     /^\s*(?:[\w.]{0,60}(?:Error|Exception)(?: \[\w+\])?:|(?:error|warning|fatal|panic|hint)(?:\[\w+\])?:|[\w./\\-]{1,200}[:(]\d+[:,)]|\d+\s*[|→\t])/,
     /^\s*(?:import .{1,200}(?:from |;)|(?:export|const|let|var|def|func|fn|class|return) .{0,200}[=({;]|"[\w-]{1,60}":|[A-Z_]{3,60}=)/,
-    /(?:[{}]|\);|=>)\s*$|^\S{0,200}[@:~]\S{0,200} ?[$#%] |^[~/]\S*(?: \(\S+\))?$/,
+    /^\S{0,200}[@:~]\S{0,200} ?[$#%] |^(?:~|\/[\w.-]+)\/\S*(?: \(\S+\))?$/,
   ]
     .map(({ source }) => source)
     .join("|"),
 );
+const ENDS_AS_CODE = /(?:[{}]|\);|=>)$/;
+const STARTS_AS_PROSE = /^(?:[-*] |\d+\. )?(?:[A-Za-z']{1,20},? ){4}|^[\u0400-\ud7a3]/;
 const DIFF_LINE = /^(?:[-+ @\\]|$|diff --git |index \w|(?:new|deleted) file)/;
 const TAG_OPENING = /^<([a-zA-Z][\w-]{0,40})(?: [^>]{0,300})?>/;
 const OWN_TAG = /task|goal|instruction|rule|constraint|requirement|request|objective/i;
@@ -53,7 +55,7 @@ export function ownWords(prompt: string): OwnWords {
 }
 
 function pastedLines(lines: readonly string[]): boolean[] {
-  const pasted = lines.map((line) => line.length > LONGEST_LINE || MACHINE_LINE.test(line));
+  const pasted = lines.map(isMachineLine);
   const isBlank = (at: number): boolean => lines[at]?.trim() === "";
   const lastParagraph = lines.findLastIndex((_, at) => isBlank(at)) + 1;
   const endsInOwnWords = lastParagraph > 0 && ADDRESSES_AGENT.test(lines[lastParagraph] ?? "");
@@ -93,4 +95,9 @@ function pastedLines(lines: readonly string[]): boolean[] {
     }
   }
   return pasted;
+}
+
+function isMachineLine(line: string): boolean {
+  if (MACHINE_LINE.test(head(line, LONGEST_LINE))) return true;
+  return (line.length > LONGEST_LINE || ENDS_AS_CODE.test(line.trimEnd())) && !STARTS_AS_PROSE.test(line);
 }

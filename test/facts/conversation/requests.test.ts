@@ -118,3 +118,19 @@ test("a checklist in the agent's last message is the plan", async () => {
     evidence: 4,
   });
 });
+
+test.each(["/review", "$deploy to staging", "Tidy the loader.\nWhen it finds nothing, return {}"])(
+  "what only looks like a paste is a request: %j",
+  async (prompt) => {
+    expect((await briefed([user(prompt), edit("a.ts"), assistant("Done.")])).facts.goal.text).toBe(prompt);
+  },
+);
+
+test("a pasted diff is left out whole, and a prompt of a megabyte keeps its opening words", async () => {
+  const diff = "diff --git a/a.py b/a.py\n@@ -1 +1 @@\n-never retry here\n+always retry here\n context";
+  expect((await briefed([user(`Review this patch.\n\n${diff}`)])).facts.goal.text).toBe(
+    "Review this patch.\n\n[pasted text]",
+  );
+  const { sections } = await briefed([user(`Find the slow query in this dump ${"row 12 ".repeat(150_000)}`)]);
+  expect(sections.Goal).toMatch(/^- The user asked: “Find the slow query in this dump row 12 /);
+});
