@@ -19,6 +19,7 @@ interface Witness {
 }
 
 const GONE = /\b(?:deleted|removed|renamed|moved away|delete mode|rm|mv)\b/i;
+const WRITTEN = /\b(?:changed|created|wrote|edited)\b/i;
 const VERDICT = /\b(passed|0 failures|no issues)\b|\b(?:failed|[1-9]\d* failures?)\b/i;
 const NEAR = 400;
 
@@ -38,6 +39,7 @@ export function scoreText(text: string, labels: EndState): Score {
       const arrivals = text.match(/\(now [^)]*\)/g) ?? [];
       if (labels.present.includes(path) && arrivals.some((arrival) => named.test(arrival))) return "present";
       if (about.length === 0) return undefined;
+      if (labels.never_written.includes(path)) return about.some((item) => WRITTEN.test(item)) ? "present" : undefined;
       if (labels.present.includes(path))
         return about.every((item) => GONE.test(item)) && !isShared ? "gone" : "present";
       return about.some((item) => GONE.test(item)) ? "gone" : isShared ? undefined : "present";
@@ -48,7 +50,7 @@ export function scoreText(text: string, labels: EndState): Score {
       return verdict ? (verdict[1] ? "passed" : "failed") : undefined;
     },
     testsRan: () =>
-      /no tests ran in this session/i.test(text) ? false : /\d+ (?:tests?|passed|failed)\b/.test(text) || undefined,
+      /no test run\b.{0,40} was seen/i.test(text) ? false : /\d+ (?:tests?|passed|failed)\b/.test(text) || undefined,
     commits: [],
     hasCommit: (sha) => text.includes(sha),
     hasRule: (terms) => items.some((item) => holdsAll(item, terms)),

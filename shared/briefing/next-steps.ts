@@ -1,5 +1,6 @@
 // Only what the evidence leaves open. Finished work never comes here.
 
+import { doneIn } from "../facts/conversation/open-work.ts";
 import type { OpenFact, PlanFact } from "../schema/facts.ts";
 import { inline } from "../text/inline.ts";
 import { count } from "../text/plural.ts";
@@ -106,12 +107,20 @@ function planSteps(story: Story): Block {
   const { plan, files } = story.facts;
   if (!plan || !isLive(plan, story)) return { section: "Next Steps", entries: [] };
   const editedSince = files.some(({ evidence, packet }) => !packet && (plan.packet || (evidence ?? 0) > plan.evidence));
+  const since = story.turns
+    .filter(({ end }) => !plan.packet && end > plan.evidence)
+    .map((turn) => ({
+      ...turn,
+      index: Math.max(turn.index, plan.evidence),
+      reports: turn.reports.filter(({ index }) => index > plan.evidence),
+    }));
+  const isDone = doneIn(editedSince ? since : [], story.timeline, story.facts);
   const doubt = !story.unfinished && editedSince ? " (it closed its turn after more edits, so some may be done)" : "";
   return {
     section: "Next Steps",
     label: `Open steps of the agent's plan${cite(plan)}${doubt}:`,
     entries: plan.steps
-      .filter(isOpen)
+      .filter((step) => isOpen(step) && !isDone(step.text))
       .map(({ text, status }, at) => [
         [`- ${status === "in_progress" ? "In progress" : "Pending"}: ${inline(text, 200)}`, Math.max(45, 91 - 3 * at)],
       ]),

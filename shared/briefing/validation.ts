@@ -1,5 +1,6 @@
 // What the evidence shows of checks and failures. No word of the agent's is taken for a result here.
 import type { CheckFact, ErrorFact } from "../schema/work-facts.ts";
+import { tail } from "../text/clip.ts";
 import { literal } from "../text/inline.ts";
 import { count } from "../text/plural.ts";
 import type { Block, Entry } from "./layout.ts";
@@ -8,6 +9,8 @@ import { cite, type Story } from "./story.ts";
 const SELECTS = /\s(?:\S{1,200}\.[a-z]{1,4}(?:::\S*)?(?=\s|$)|-[kt] |--(?:grep|filter|testNamePattern)\b|-run )/;
 /** In files changed since. */
 const LONG_AGO = 5;
+const RUNS_PROGRAM =
+  /^(?:cd \S+ && )?(?:(?:uv|poetry|cargo|go|npm) (?:run|start)|npx tsx|python3?|node|tsx|bun|deno|ruby|(?:ba)?sh|curl|test|\.\/\S+)(?: (?!-[ce] |- ).*)?$/;
 const KINDS = { test: "tests", lint: "lint", types: "type check", build: "build" };
 const REASONS = {
   hidden: "its exit code was hidden, and its output does not tell",
@@ -44,10 +47,11 @@ export function validationBlock(story: Story): Block {
     const edited = files.some(({ evidence, packet }) => evidence && !packet);
     const text =
       checks.length === 0
-        ? `- No tests ran in this session, and no lint, type check or build was seen${edited ? ", so no check covers its changes" : ""}.`
-        : "- No tests ran in this session, so these checks do not show how the code behaves when run.";
+        ? `- No test run, lint, type check or build was seen in this session${edited ? ", so no check covers its changes" : ""}.`
+        : "- No test run was seen in this session: these checks do not show how the code behaves when run.";
     entries.push([[text, 96]]);
   }
+  entries.push(...triedByHand(story));
   return {
     section: "Validation",
     label: checks.length > 0 ? "The latest run of each check, from its own output, oldest first:" : undefined,
@@ -115,6 +119,34 @@ function isMadeGood(failure: CheckFact | ErrorFact, story: Story): boolean {
       (typed === command || (!isPartial(later) && later.cwd === failed.cwd && typed.startsWith(`${command} `)))
     );
   });
+}
+
+/** The last program that was run on the code as it stands. It is no check, but it may be all there is. */
+function triedByHand(story: Story): Entry[] {
+  const { timeline, facts } = story;
+  const lastEdit = Math.max(0, ...facts.files.map(({ evidence, packet }) => (packet ? 0 : (evidence ?? 0))));
+  const run = timeline.messages
+    .slice(lastEdit)
+    .findLast(
+      ({ tool, index }) =>
+        tool?.outcome &&
+        tool.action?.type === "shell" &&
+        RUNS_PROGRAM.test(tool.action.command) &&
+        !facts.checks.some(({ evidence }) => evidence === index),
+    );
+  const { action, outcome } = run?.tool ?? {};
+  if (lastEdit === 0 || !run || action?.type !== "shell" || (outcome?.status !== "ok" && outcome?.status !== "error"))
+    return [];
+  const output = tail(timeline.text(run).trimEnd(), 400).split("\n").at(-1) ?? "";
+  const failed = outcome.status === "error" ? "failed, and " : "";
+  return [
+    [
+      [
+        `- Run by hand after the last edit: ${commandText(action.command, story)} ${failed}ended with ${literal(output, 120)}${cite(run.index)}.`,
+        61,
+      ],
+    ],
+  ];
 }
 
 function checkLine(check: CheckFact, story: Story): string {

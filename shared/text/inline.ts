@@ -4,8 +4,6 @@ import { code } from "./markdown.ts";
 import { inert } from "./terminal.ts";
 
 const SPAN_OR_TICKS = /(?<!`)`[^`]+`(?!`)|`+/g;
-/** After a backslash or inside a bare URL, a backtick opens no code span. */
-const SWALLOWS_TICK = /\\$|(?::\/\/|www\.)\S*$/i;
 
 /** At most `limit` characters of the text, before escapes. */
 export function inline(text: string, limit = text.length): string {
@@ -14,7 +12,9 @@ export function inline(text: string, limit = text.length): string {
   let from = 0;
   for (const { 0: match, index } of line.matchAll(SPAN_OR_TICKS)) {
     safe += escaped(line.slice(from, index));
-    const isSpan = /[^`]/.test(match) && !SWALLOWS_TICK.test(safe.slice(safe.lastIndexOf(" ") + 1));
+    const word = safe.slice(safe.lastIndexOf(" ") + 1);
+    // After a backslash or inside a bare URL, a backtick opens no code span.
+    const isSpan = /[^`]/.test(match) && !/\\$|:\/\/|www\./i.test(word);
     safe += isSpan ? match : escaped(match.replaceAll("`", "'"));
     from = index + match.length;
   }
@@ -23,7 +23,7 @@ export function inline(text: string, limit = text.length): string {
 
 /** The same as the whole of a list item, where it could otherwise open a heading or another block. */
 export function itemText(text: string, limit = text.length): string {
-  return inline(text, limit)
+  return (inline(text, limit) || "…")
     .replace(/^(?=[#>|]|[-+*](?: |$)|~~~|[-=_* ]{3})/, "\\")
     .replace(/^(\d+)(?=[.)](?: |$))/, "$1\\");
 }

@@ -1,5 +1,6 @@
 // Reads an agent's Markdown as plain statements, which can be quoted one by one.
 import { head, tail } from "./clip.ts";
+import { code } from "./markdown.ts";
 
 export interface Statement {
   /** One sentence, without list marks, bold or emoji. */
@@ -18,6 +19,7 @@ export interface Statement {
 const KEPT_AT_START = 24_000;
 const KEPT_AT_END = 8000;
 const LONGEST_LINE = 3000;
+const SHORT_CODE = 160;
 const ITEM = /^(\s*)(?:[-*+•]|\d{1,3}[.)])\s+(?:\[([ xX])\]\s+)?/;
 const HEADING = /^#{1,6}\s+(.*)|^\*\*([^*]{2,80})\*\*:?$|^\d{1,2}\. ([A-Z][A-Za-z /&]{3,40}):$/;
 const DECORATION =
@@ -25,20 +27,26 @@ const DECORATION =
 const SENTENCE_END = /[.!?]+["')]?\s+|[。！？]\s*|`[^`]{0,200}`/g;
 const ABBREVIATION = /(?:\b(?:e\.g|i\.e|vs|etc|cf|approx)|\.\.|^\d+)\.\s+$/i;
 
-/** Code blocks are left out. Of a very long text, only the start and the end are read. */
+/** A code block is left out, unless it is one short line that a sentence introduces. Of a very long text, only the start and the end are read. */
 export function statementsOf(markdown: string): Statement[] {
   const long = markdown.length > KEPT_AT_START + KEPT_AT_END;
   const text = long ? `${head(markdown, KEPT_AT_START)}\n${tail(markdown, KEPT_AT_END)}` : markdown;
   const statements: Statement[] = [];
   let heading = "";
   let intro = "";
-  let inCode = false;
+  let block: string[] | undefined;
   const lines = text.split("\n");
   for (const [number, whole] of lines.entries()) {
     const raw = head(whole, LONGEST_LINE);
     const line = raw.trim();
-    if (line.startsWith("```") || line.startsWith("~~~")) inCode = !inCode;
-    else if (!inCode && !/^[-|:=*_\s]*$/.test(line)) {
+    if (line.startsWith("```") || line.startsWith("~~~")) {
+      const last = statements.at(-1);
+      const [only, ...more] = block ?? [];
+      if (only && more.length === 0 && only.length <= SHORT_CODE && last?.text.endsWith(":"))
+        last.text += ` ${code(only)}`;
+      block = block ? undefined : [];
+    } else if (block) block.push(line);
+    else if (!/^[-|:=*_\s]*$/.test(line)) {
       const title = HEADING.exec(raw.trimEnd());
       const named = title && plain(title[1] ?? title[2] ?? title[3] ?? "");
       if (named && !/[.!]$/.test(named)) {

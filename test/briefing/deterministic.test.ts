@@ -179,3 +179,29 @@ test("a failure that the whole suite later passed is no longer shown as failing"
   ]);
   expect(content).not.toMatch(/failed|failing/i);
 });
+
+test("a checklist's open steps are next, until a report says that they were done", async () => {
+  const start = [
+    user("Ship the form."),
+    assistant("- [x] Add the form\n- [ ] Validate the input\n- [ ] Translate labels"),
+    edit("form.ts"),
+  ];
+  expect((await briefed(start)).sections["Next Steps"]).toContain(
+    "[#2]:\n- Pending: Validate the input\n- Pending: Translate labels",
+  );
+  const later = await briefed([...start, assistant("The input is now validated.")]);
+  expect(later.sections["Next Steps"]).toMatch(/some may be done\):\n- Pending: Translate labels$/);
+});
+
+test("with no tests, it says so, and shows what was run by hand", async () => {
+  const { sections } = await briefed([
+    user("Print the sum."),
+    write("sum.py"),
+    bash("python3 sum.py", "2"),
+    assistant("It prints 2."),
+  ]);
+  expect(sections.Validation).toBe(
+    "- No test run, lint, type check or build was seen in this session, so no check covers its changes.\n" +
+      "- Run by hand after the last edit: `python3 sum.py` ended with `2` [#5].",
+  );
+});

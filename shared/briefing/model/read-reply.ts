@@ -17,6 +17,7 @@ export type Reply = Map<Section, ReplyLine[]>;
 const READ_LIMIT = 100_000;
 const LINE_LIMIT = 4000;
 const ITEM = /^(\s*)(?:[-*+•]|(\d{1,3})[.)])\s+/;
+const STACKED_MARKS = /^(\s*(?:[-*+]|\d+[.)]) )(?:\s*(?:[-*+>]|\d+[.)]) )+/;
 const TITLE =
   /^([^a-z]{0,16}?)(?:<h\d>)?(goals?|current status|completed work|important evidence|validation|risks (?:and|&|&amp;|\/) caveats|next steps)(?:<\/h\d>)?([*_#\s]{0,8}(?:[:：—–]|- |$)[*_\s]{0,8})(.*)$/i;
 const DANGLING = /(?:[,(]|\[#?\d*|\b(?:the|an|and|or|of|to|with|that|for|because|but|is|are|then))$/;
@@ -63,7 +64,12 @@ export function readReply(reply: string): Reply {
 
 /** A title inside a code block is no heading, unless the model fenced its whole reply. */
 function linesOf(text: string): ReplyLine[] {
-  const bounded = text.split(/\r?\n/).map((line) => head(line, LINE_LIMIT).replace(/^(?:\s*>)+/, ""));
+  // Quotes and lists within one line are flattened, as the lexer would recurse once for each.
+  const bounded = text.split(/\r?\n/).map((line) =>
+    head(line, LINE_LIMIT)
+      .replace(/^(?:\s*>)+/, "")
+      .replace(STACKED_MARKS, "$1"),
+  );
   return new Lexer().blockTokens(bounded.join("\n")).flatMap((token): ReplyLine[] => {
     const isFenced = token.type === "code" && token.codeBlockStyle !== "indented";
     const body: string = isFenced ? token.text : token.raw;

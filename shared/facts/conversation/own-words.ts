@@ -31,7 +31,7 @@ const ENDS_AS_CODE = /(?:[{}]|\);|=>)$/;
 const STARTS_AS_PROSE = /^(?:[-*] |\d+\. )?(?:[A-Za-z']{1,20},? ){4}|^[\u0400-\ud7a3]/;
 const DIFF_LINE = /^(?:[-+ @\\]|$|diff --git |index \w|(?:new|deleted) file)/;
 const TAG_OPENING = /^<([a-zA-Z][\w-]{0,40})(?: [^>]{0,300})?>/;
-const OWN_TAG = /task|goal|instruction|rule|constraint|requirement|request|objective/i;
+const OWN_TAG = /task|goal|instruction|rule|constraint|requirement|request|objective|question|query|prompt|spec|plan/i;
 const ANNOUNCES_FILE =
   /\b(?:here(?:'s| is| are)|this is|below is|contents? of|from the)\b.{0,60}(?:\b(?:file|readme|docs?|e-?mail|article|page|transcript|contents?)\b|\w\.[a-z]{1,4}\b).{0,30}:$/i;
 const ANNOUNCES_OUTPUT = /\b(?:logs?|output|errors?|trace|says|prints|shows|got|get|getting)\b[^.]{0,30}:$/i;
