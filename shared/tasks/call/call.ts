@@ -1,5 +1,3 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import type { OperationContext } from "../../operations/operation.ts";
 import { HandoffError } from "../../system/errors.ts";
 import { grouped } from "../../text/plural.ts";
@@ -8,6 +6,7 @@ import { type Outcome, type Success, success } from "../envelope.ts";
 import { explainFault } from "../store/faults.ts";
 import { openStore } from "../store/open.ts";
 import type { Store } from "../store/store.ts";
+import { otherStoreAdvice } from "./other-store.ts";
 import { redactProse } from "./redact-prose.ts";
 
 const OVERSIZE_CHARACTERS = 20_000;
@@ -44,13 +43,6 @@ export async function execute<Input extends object, Data>(
   } catch (error) {
     throw explainFault(error, config.database);
   }
-}
-
-/** How to bring over the tasks of mcp-agent-handoff, where its database is found. We never open that file. */
-export function otherStoreAdvice({ stateDir }: TaskConfig): string | undefined {
-  const path = join(stateDir, "handoff.db");
-  if (!existsSync(path)) return undefined;
-  return `${path} belongs to mcp-agent-handoff and is left alone. To bring a task over, run \`mcp-agent-handoff export --task-ref REF --output-path FILE\`, then \`handoff task import --input-path FILE\`.`;
 }
 
 async function advising<Result>(advice: string | undefined, work: () => Promise<Result>): Promise<Result> {

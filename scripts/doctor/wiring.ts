@@ -1,0 +1,85 @@
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { list } from "../../shared/memory/list.ts";
+import { hasMemory } from "../../shared/memory/places.ts";
+import { checkWiring } from "../../shared/setup/wiring.ts";
+import { messageOf } from "../../shared/system/errors.ts";
+import { cliCommand, cliInvocation, packageVersion } from "../../shared/system/installation.ts";
+import { settingsFile } from "../../shared/system/settings.ts";
+import { loadRedactor } from "../../shared/system/user-redactor.ts";
+import { switchedOn } from "../../shared/tasks/config.ts";
+import { count } from "../../shared/text/plural.ts";
+import type { Check } from "./check.ts";
+
+/** Starts the server as an agent would, which tries the CLI too. */
+export async function checkServer(workspace: string): Promise<Check[]> {
+  const [command, script] = cliInvocation();
+  const client = new Client({ name: "handoff-doctor", version: packageVersion() });
+  try {
+    await client.connect(
+      new StdioClientTransport({
+        command,
+        args: [script, "--workspace-root", workspace, "serve-stdio"],
+        stderr: "ignore",
+      }),
+    );
+    return [
+      {
+        name: "mcp server",
+        status: "ok",
+        detail: `starts, and serves ${count((await client.listTools()).tools.length, "tool")}`,
+      },
+    ];
+  } catch (error) {
+    const status = switchedOn("DOCTOR_STRICT") ? "fail" : "warn";
+    return [
+      { name: "mcp server", status, detail: messageOf(error), fix: `See why with: ${cliCommand("serve-stdio")}` },
+    ];
+  } finally {
+    await client.close();
+  }
+}
+
+export async function checkAgents(): Promise<Check[]> {
+  return (await checkWiring()).map(({ agent, part, file, state, problem }) => {
+    const name = `${agent} ${part}`;
+    if (state === "ok") return { name, status: "ok", detail: file };
+    if (state === "blocked")
+      return {
+        name,
+        status: "fail",
+        detail: `${file}: ${problem}`,
+        fix: `Mend that file, then run: ${cliCommand("setup")}`,
+      };
+    return { name, status: "warn", detail: `${state} in ${file}`, fix: `Run: ${cliCommand("setup")}` };
+  });
+}
+
+export async function checkSettings(): Promise<Check[]> {
+  await loadRedactor();
+  return [{ name: "settings", status: "ok", detail: settingsFile() }];
+}
+
+export async function checkMemory(workspace: string): Promise<Check[]> {
+  if (!hasMemory(workspace)) return [];
+  const { memories, untrusted, damaged } = await list(workspace);
+  const detail = count(memories.length, "memory", "memories");
+  return [
+    untrusted > 0
+      ? {
+          name: "memory",
+          status: "warn",
+          detail: `${detail}; ${untrusted} not trusted, so not injected`,
+          fix: `Read them, then run: ${cliCommand("memory", "trust")}`,
+        }
+      : { name: "memory", status: "ok", detail },
+    ...damaged.map(
+      ({ file, problem }): Check => ({
+        name: "memory",
+        status: "warn",
+        detail: `${file}: ${problem}`,
+        fix: "Mend or delete that file.",
+      }),
+    ),
+  ];
+}
