@@ -1,6 +1,6 @@
 // Derives a command's arguments, flags and help from an operation's input schema.
 import { Argument, type Command, InvalidArgumentError, Option } from "commander";
-import type * as z from "zod";
+import { type FieldSchema, fieldHelp, flagOf, itemOf } from "../../shared/operations/field-help.ts";
 import { inputJsonSchema, type Operation, runOperation } from "../../shared/operations/operation.ts";
 import { parseJson } from "../../shared/schema/json.ts";
 import { messageOf } from "../../shared/system/errors.ts";
@@ -8,16 +8,13 @@ import { readTextFile } from "../../shared/system/text-file.ts";
 import { contextOf } from "./context.ts";
 import { print, printJson } from "./output.ts";
 
-type FieldSchema = z.core.JSONSchema.BaseSchema;
-
 /** Adds one subcommand for each operation, and works out the flags only of the one that runs. */
 export function addOperations(parent: Command, operations: readonly Operation[], heading?: string): void {
   parent.helpCommand(false);
   for (const operation of operations) {
     if (!operation.cli) continue;
     const command = parent.command(operation.cli.name).description(operation.description);
-    if (heading)
-      command.helpGroup(heading).summary(operation.description.split(/\. |: | \(/)[0]?.replace(/\.$/, "") ?? "");
+    if (heading) command.helpGroup(heading).summary(operation.description.replace(/[.:]( .*|$)/, ""));
     parent.hook("preSubcommand", (_, chosen) => {
       if (chosen === command) bindOperation(command, operation);
     });
@@ -30,12 +27,14 @@ export function bindOperation(command: Command, operation: Operation): void {
   const properties: typeof own = Object.assign({ ...own }, ...inner, own);
   const schemaOf = (field: string): FieldSchema => (typeof properties[field] === "object" ? properties[field] : {});
   const positionals = operation.cli?.positionals ?? [];
+  const helpFor = (field: string): string => fieldHelp(operation, field, schemaOf(field), required.includes(field));
   const attributes = new Map<string, string>();
 
-  for (const field of positionals) command.addArgument(argumentFor(field, schemaOf(field), required.includes(field)));
+  for (const field of positionals)
+    command.addArgument(argumentFor(field, schemaOf(field), helpFor(field), required.includes(field)));
   for (const field of Object.keys(properties).filter((name) => !positionals.includes(name))) {
-    const flag = operation.cli?.flags?.[field] ?? field.replaceAll("_", "-");
-    const options = optionsFor(flag, schemaOf(field), required.includes(field), positionals.length === 0);
+    const flag = flagOf(operation, field);
+    const options = optionsFor(flag, schemaOf(field), helpFor(field), positionals.length === 0);
     const fileFlag = operation.cli?.fileFlags?.[field];
     if (fileFlag) options.push(fileOption(fileFlag, flag, schemaOf(field)));
     for (const option of options) {
@@ -59,25 +58,24 @@ export function bindOperation(command: Command, operation: Operation): void {
   });
 }
 
-function argumentFor(field: string, schema: FieldSchema, required: boolean): Argument {
+function argumentFor(field: string, schema: FieldSchema, help: string, required: boolean): Argument {
   const name = field.replaceAll("_", "-");
-  return new Argument(required ? `<${name}>` : `[${name}]`, helpFor(schema)).argParser((text) =>
-    parseValue(text, schema),
-  );
+  return new Argument(required ? `<${name}>` : `[${name}]`, help).argParser((text) => parseValue(text, schema));
 }
 
 /** A `greedy` flag may take the words after it, since the command has no arguments to mistake them for. */
-function optionsFor(flag: string, schema: FieldSchema, required: boolean, greedy: boolean): Option[] {
-  const help = helpFor(schema, required);
+function optionsFor(flag: string, schema: FieldSchema, help: string, greedy: boolean): Option[] {
   if (schema.type === "boolean") {
-    const on = greedy ? new Option(`--${flag} [bool]`, help).argParser(parseBoolean) : new Option(`--${flag}`, help);
-    const off = new Option(`--no-${flag}`, help);
-    return [on.hideHelp(schema.default === true), off.hideHelp(schema.default !== true && !required)];
+    const on = greedy
+      ? new Option(`--${flag} [true|false]`, help).argParser(parseBoolean)
+      : new Option(`--${flag}`, help);
+    const off = new Option(`--no-${flag}`, `the opposite of --${flag}`);
+    return [on, off.hideHelp(schema.default !== true)];
   }
   if (takesJson(schema)) return [new Option(`--${flag} <json>`, help).argParser(parseJsonFlag)];
   const item = itemOf(schema);
   const value = `${isNumeric(item ?? schema) ? "n" : "value"}${item && greedy ? "..." : ""}`;
-  const option = new Option(`--${flag} <${value}>`, item ? `${helpFor({ ...item, ...schema })} (repeatable)` : help);
+  const option = new Option(`--${flag} <${value}>`, item ? `${help} (repeatable)`.trim() : help);
   if (!item) return [option.argParser((text) => parseValue(text, schema))];
   return [option.argParser((text, earlier: unknown[] = []) => [...earlier, parseValue(text, item)])];
 }
@@ -99,10 +97,6 @@ function readFlagFile(path: string): string {
   return text;
 }
 
-function itemOf(schema: FieldSchema): FieldSchema | undefined {
-  return typeof schema.items === "object" && !Array.isArray(schema.items) ? schema.items : undefined;
-}
-
 function takesJson(schema: FieldSchema): boolean {
   return (itemOf(schema) ?? schema).type === "object";
 }
@@ -110,18 +104,6 @@ function takesJson(schema: FieldSchema): boolean {
 function parseBoolean(text: string): boolean {
   if (/^(true|false)$/i.test(text)) return text.toLowerCase() === "true";
   throw new InvalidArgumentError("Expected true or false.");
-}
-
-function helpFor(schema: FieldSchema, required = false): string {
-  const showsDefault = schema.default !== undefined && schema.type !== "boolean" && schema.type !== "array";
-  return [
-    schema.description,
-    schema.enum && `(${schema.enum.join(", ")})`,
-    showsDefault && `(default: ${JSON.stringify(schema.default)})`,
-    required && "(required)",
-  ]
-    .filter(Boolean)
-    .join(" ");
 }
 
 function isNumeric(schema: FieldSchema): boolean {

@@ -1,10 +1,13 @@
-import type { Operation } from "../../shared/operations/operation.ts";
+import type { Operation, OperationContext } from "../../shared/operations/operation.ts";
 import { HandoffError, INVALID_INPUT } from "../../shared/system/errors.ts";
+import { liveTaskSummary } from "../../shared/tasks/live-summary.ts";
 
-export const TOOL_GROUPS: Record<string, () => Promise<readonly Operation[]>> = {
-  packets: async () => [
-    ...(await import("../../shared/export/operations.ts")).exportOperations(
-      (await import("../../shared/tasks/live-summary.ts")).liveTaskSummary,
+type Overrides = OperationContext["overrides"];
+
+export const TOOL_GROUPS: Record<string, (overrides: Overrides) => Promise<readonly Operation[]>> = {
+  packets: async (overrides) => [
+    ...(await import("../../shared/export/operations.ts")).exportOperations((query) =>
+      liveTaskSummary(query, overrides),
     ),
     ...(await import("../../shared/packet/operations.ts")).PACKET_OPERATIONS,
   ],
@@ -15,12 +18,12 @@ export const TOOL_GROUPS: Record<string, () => Promise<readonly Operation[]>> = 
 export const ALL_GROUPS = Object.keys(TOOL_GROUPS).join(",");
 
 /** The operations of a comma-separated list of groups. */
-export async function loadToolGroups(list: string): Promise<Operation[]> {
+export async function loadToolGroups(list: string, overrides?: Overrides): Promise<Operation[]> {
   const names = new Set(list.split(",").map((name) => name.trim().toLowerCase()));
   const unknown = [...names].find((name) => !Object.hasOwn(TOOL_GROUPS, name));
   if (unknown !== undefined) {
     throw new HandoffError(`There is no tool group "${unknown}". Give --tools some of ${ALL_GROUPS}.`, INVALID_INPUT);
   }
   const chosen = Object.entries(TOOL_GROUPS).filter(([name]) => names.has(name));
-  return (await Promise.all(chosen.map(([, load]) => load()))).flat();
+  return (await Promise.all(chosen.map(([, load]) => load(overrides)))).flat();
 }

@@ -34,6 +34,8 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Result = unk
     positionals?: readonly string[];
     /** Other flag names, by field. */
     flags?: Readonly<Record<string, string>>;
+    /** Help for the fields that have no description. No model pays for it. */
+    help?: Readonly<Record<string, string>>;
     /** For a text or JSON field, a flag that names a file to read it from. */
     fileFlags?: Readonly<Record<string, string>>;
     /** Object fields whose own fields get flags too. `normalize` must move those inside. */

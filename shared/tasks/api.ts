@@ -77,7 +77,7 @@ export function buildWriteActor(fields: Actor = {}): Actor {
   return parseInput(actor, { agent: variable("DEFAULT_AGENT"), ...fields });
 }
 
-/** Connections stay open between calls, and Windows cannot delete a workspace until they are closed. */
+/** Connections stay open between calls. This ends them, and moves every write into `tasks.db` itself. */
 export async function closeTaskStores(): Promise<void> {
   (await import("./store/open.ts")).closeConnections();
 }

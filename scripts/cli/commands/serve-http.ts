@@ -40,7 +40,10 @@ async function serve(command: Command): Promise<void> {
     : { operations: [], routes: [], bodyLimit: MCP_BODY_LIMIT };
   // A sender's token opens the door to deliveries, not to this project's packets, memory and tasks.
   const groups = flags.tools ?? (flags.receive ? undefined : ALL_GROUPS);
-  const operations = [...(groups === undefined ? [] : await loadToolGroups(groups)), ...base.operations];
+  const operations = [
+    ...(groups === undefined ? [] : await loadToolGroups(groups, context.overrides)),
+    ...base.operations,
+  ];
   const tokenFile = resolve(flags.tokenFile ?? defaultTokenFile());
   const hostname = flags.host.includes(":") ? `[${flags.host}]` : flags.host;
   const server = await serveHttp({ ...base, operations }, context, {

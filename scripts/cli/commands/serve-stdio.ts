@@ -7,7 +7,7 @@ export function define(command: Command): void {
   command.option("--tools <groups>", "the groups of tools to serve", ALL_GROUPS).action(async () => {
     const place = contextOf(command);
     const [operations, { serverFactory }, { serveStdio }] = await Promise.all([
-      loadToolGroups(command.opts<{ tools: string }>().tools),
+      loadToolGroups(command.opts<{ tools: string }>().tools, place.overrides),
       import("../../mcp/server.ts"),
       import("@modelcontextprotocol/server/stdio"),
     ]);

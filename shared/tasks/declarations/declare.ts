@@ -3,6 +3,7 @@ import type { Operation } from "../../operations/operation.ts";
 import { isObject, type JsonObject, objectOf } from "../../schema/json.ts";
 import type { Handler } from "../call/call.ts";
 import { type Envelope, failure } from "../envelope.ts";
+import { FIELD_HELP } from "./field-help.ts";
 
 /** Objects whose fields may also be given beside the others, as the CLI's flags are. */
 const SPREAD = ["actor", "details"];
@@ -28,7 +29,7 @@ export function declareTaskOperation<Input extends z.ZodObject, Data>(
   const spread = SPREAD.filter((field) => field in operation.input.shape);
   return {
     ...operation,
-    cli: { jsonWhenPiped: true, spread, ...cli },
+    cli: { jsonWhenPiped: true, spread, help: FIELD_HELP, ...cli },
     normalize: (input) => gather(withoutNulls(flatten(input, nestedUnder)), operation.input, spread),
     async run(input, context) {
       const [{ execute }, handle] = await Promise.all([import("../call/call.ts"), handler()]);

@@ -34,7 +34,7 @@ export const upsertLaneInput = z.object({
 
 export const upsertLane = declareTaskOperation({
   name: "upsert_worktree_lane",
-  description: "Create (needs worktree_path, branch) or update a lane: one worker's share of a task.",
+  description: "Create or update a lane: one worker's share of a task. A new one needs worktree_path and branch.",
   class: "action",
   input: upsertLaneInput,
   cli: { name: "lane-upsert" },
@@ -81,7 +81,7 @@ export const laneActivityInput = z.object({
 
 export const laneActivity = declareTaskOperation({
   name: "get_lane_activity",
-  description: "Read a lane's latest records, or (archival) only their counts.",
+  description: "Read a lane's latest records, or only their counts.",
   class: "query",
   input: laneActivityInput,
   cli: { name: "lane-activity" },

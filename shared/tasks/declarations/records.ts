@@ -38,7 +38,7 @@ export const eventInput = z.object({
 export const event = declareTaskOperation({
   name: "record_event",
   description:
-    "Record a decision (needs session, decision), a test_result (session, command, passed) or a blocker (operation, and description or blocker_id).",
+    "Record a decision, test result or blocker. decision needs session, decision; test_result needs session, command, passed; blocker needs operation, and description or blocker_id.",
   class: "action",
   input: eventInput,
   nestedUnder: "event",
@@ -60,7 +60,7 @@ export const actionsInput = z.object({
 
 export const actions = declareTaskOperation({
   name: "next_actions",
-  description: "Add a next action (needs action); update, complete or skip one (action_id); or list them.",
+  description: "Add, change or list next actions. add needs action; update, complete and skip need action_id.",
   class: "action",
   input: actionsInput,
   nestedUnder: "action",

@@ -44,7 +44,7 @@ export const findingsInput = z.object({
 export const findings = declareTaskOperation({
   name: "review_findings",
   description:
-    "Record a review finding (needs session, finding_id, severity, file_path, description), batch_record (session, findings), update one (finding_id, status) or list them.",
+    "Record, update or list review findings. record needs session, finding_id, severity, file_path, description; batch_record needs session, findings; update needs finding_id, status.",
   class: "action",
   input: findingsInput,
   nestedUnder: "review",
@@ -67,8 +67,7 @@ export const runsInput = z.object({
 
 export const runs = declareTaskOperation({
   name: "review_runs",
-  description:
-    "Record a review run (needs review_run_id, session, subject_path), list runs, or get a task's or subject's coverage.",
+  description: "Record or list review runs, or get their coverage. record needs review_run_id, session, subject_path.",
   class: "action",
   input: runsInput,
   nestedUnder: "review",

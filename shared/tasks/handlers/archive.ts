@@ -11,7 +11,7 @@ import { rowCounts, takeSnapshot, WORKING_TABLES } from "../snapshot/snapshot.ts
 import { find, insert, loadField, remove, select } from "../store/records.ts";
 import type { Row } from "../store/rows.ts";
 
-interface Archive {
+export interface Archive {
   task_ref: string;
   archived_at: string;
   archived_by: string | null;

@@ -37,6 +37,8 @@ export async function importState(call: Call, input: Request): Promise<Outcome<I
   return commit(call, await writerOf(call, incoming.taskRef), (store) => {
     if (input.mode === "replace_task") clear(store, incoming, input.allow_destructive_clear);
     const task_written = importTask(call, incoming, input.set_active);
+    if (input.set_active && archivedLater(store, incoming))
+      remove(store, "tasks", { match: { task_ref: incoming.taskRef } });
     const merged = [...incoming.sections].map(([table, rows]) => ({ table, ...mergeRows(store, table, rows) }));
     const clashes = merged.flatMap((section) => section.clashes);
     if (clashes.length > 0)
@@ -64,6 +66,12 @@ function clear(store: Store, { taskRef, sections }: Incoming, allowed: boolean):
     );
   }
   for (const table of tables) remove(store, table, { match: { task_ref: taskRef } });
+}
+
+/** Whether the file's task was archived after its last change here. */
+function archivedLater(store: Store, { taskRef, task, sections }: Incoming): boolean {
+  const here = task ? undefined : find(store, "tasks", { task_ref: taskRef });
+  return here !== undefined && (sections.get("archives") ?? []).some(({ created_at }) => created_at >= here.updated_at);
 }
 
 function importTask({ store, warnings }: Call, { taskRef: task_ref, task }: Incoming, overwrite: boolean): boolean {

@@ -41,8 +41,12 @@ export function createStore(path: string): Promise<Store> {
 }
 
 export function closeConnections(): void {
-  for (const { store } of connections.values()) store.close();
-  connections.clear();
+  for (const [path, { store }] of connections) {
+    connections.delete(path);
+    // The driver lets go of the file only once its statements are collected, so closing alone would not do this.
+    store.exec("PRAGMA wal_checkpoint(TRUNCATE)");
+    store.close();
+  }
 }
 
 function connection(path: string): Store {

@@ -102,7 +102,7 @@ export function tally(store: Store, taskRef: string, table: Table, bucket = ""):
 
 export function conditionOf<Name extends Table>({ match, where = [] }: Query<Name>): Condition {
   const conditions = [
-    ...given(match).map(([field, value]): Condition => [`${field} IS ?`, encodeValue(value)]),
+    ...given(match).map(([field, value]): Condition => [`${columnOf(field)} IS ?`, encodeValue(value)]),
     ...where.filter((condition) => condition !== false && condition !== undefined),
   ];
   return [conditions.map(([sql]) => `(${sql})`).join(" AND ") || "1", ...conditions.flatMap(([, ...values]) => values)];

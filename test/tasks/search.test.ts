@@ -1,0 +1,114 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { repository } from "../support/scratch.ts";
+import { taskExport } from "../support/task-rows.ts";
+import { taskProject, tasksIn } from "../support/tasks.ts";
+
+test("search finds stems, identifiers and Japanese, as phrases, in the task's current text", async () => {
+  const { ok, block, decide, find, test } = await taskProject();
+  await decide("use_backoff", { rationale: "Retrying failed uploads needs getUserName on GitHub" });
+  await block("認証トークンの期限が切れる", { actor: { lane_id: "api" } });
+  await find("F", { description: "Café menu", details: { fix: "Escape the quote" } });
+  await test("npm run e2e", false, { result: "upload failed" });
+  await ok.nextActions({ operation: "add", action: "Old wording" });
+  await ok.nextActions({ operation: "update", action_id: 1, action: "New wording" });
+  await ok.setHandoffState({ task_ref: "T2", objective: "x" });
+  await block("Old retry", { task_ref: "T2" });
+  const types = async (queries, more) =>
+    (await ok.searchHandoff({ task_ref: "T1", queries, ...more })).results.map((hit) => hit.record_type);
+  for (const query of [
+    "retries",
+    "fail upload",
+    "user name",
+    "get_user_name",
+    "getusername",
+    "on github",
+    "use_backoff",
+  ]) {
+    expect([query, await types([query])]).toEqual([query, ["decision"]]);
+  }
+  for (const query of ["認証", "トークン", "ﾄｰｸﾝ 期限", "期"])
+    expect([query, await types([query])]).toEqual([query, ["blocker"]]);
+  expect(await types(["upload failed"])).toEqual(["verified_test"]);
+  expect((await types(["cafe", "new", "証明"])).sort()).toEqual(["action", "finding"]);
+  expect(await types(["old"])).toEqual([]);
+  expect(await types(["upload"], { record_types: ["decision"] })).toEqual(["decision"]);
+  expect(await types(["upload", "認証"], { lane_id: "api" })).toEqual(["blocker"]);
+  expect((await ok.searchHandoff({ task_ref: "T1", queries: ["quote"] })).results).toEqual([
+    {
+      record_type: "finding",
+      record_id: 1,
+      task_ref: "T1",
+      lane_id: null,
+      status: "open",
+      snippet: "Café menu Escape the quote",
+    },
+  ]);
+});
+
+test("any query is text, never search syntax", async () => {
+  const { call, block } = await taskProject();
+  await block("NEAR OR NOT");
+  const piece = fc.oneof(
+    fc.constantFrom('"', "*", "(", "NEAR", " OR ", "parts:", "^", "\0", "'", "\u0301"),
+    fc.string({ unit: "binary", maxLength: 3 }),
+  );
+  await fc.assert(
+    fc.asyncProperty(fc.array(piece), async (pieces) => {
+      const queries = [`a ${pieces.join("")}`, pieces.join("")];
+      expect([
+        (await call.searchHandoff({ queries })).ok,
+        (await call.artifacts({ operation: "search", queries })).ok,
+      ]).toEqual([true, true]);
+    }),
+    { seed: 1, numRuns: 100 },
+  );
+});
+
+test("a word in over 1,000 records gives the newest, after the hits of rarer words", async () => {
+  const { call, ok, block } = tasksIn(repository({ "t.json": JSON.stringify(taskExport("T1", 1200)) }));
+  await ok.importHandoffState({ input_path: "t.json" });
+  await block("the latest");
+  const { data, warnings } = await call.searchHandoff({ queries: ["the", "zeppelin"], limit: 11 });
+  expect(data.results.map(({ snippet }) => snippet.includes("zeppelin"))).toEqual([...Array(10).fill(true), false]);
+  expect([data.results[10].snippet, data.total, data.has_more]).toEqual(["the latest", 1001, true]);
+  expect(warnings).toEqual([expect.stringMatching(/^broad_query: /)]);
+  expect((await ok.searchHandoff({ queries: ["zeppelin"], limit: 2 })).total).toBe(10);
+});
+
+test("artifacts are chunked, searched, replaced and purged", async () => {
+  const { ok, code, json } = await taskProject();
+  const record = (source_label, content, content_type) =>
+    ok.artifacts({ operation: "record", source_kind: "doc", source_label, content, content_type });
+  const titles = async (source_label) =>
+    (await ok.artifacts({ operation: "get", source_label })).source.chunks.map(({ title }) => title);
+  const markdown =
+    "Intro\r\n# Cache\r\nThe cache expires; the cache is slow\r\n```\r\n# not a heading\r\n```\r\n### Deep\r\n#### Deeper";
+  expect(await record("doc", markdown, "text/markdown")).toEqual({
+    source_id: 1,
+    source_label: "doc",
+    was_updated: true,
+    chunk_count: 3,
+  });
+  expect((await record("doc", markdown, "text/markdown")).was_updated).toBe(false);
+  await record("data", '{"a":1,"b":[2]}', "application/json");
+  await record("log", "line\n".repeat(51));
+  expect([await titles("doc"), await titles("data"), await titles("log")]).toEqual([
+    ["doc", "Cache", "Deep"],
+    ["a", "b"],
+    ["log, lines 1-50", "log, lines 51-51"],
+  ]);
+  const search = (...queries) => ok.artifacts({ operation: "search", queries, fields: "title,snippet" });
+  expect((await search("slow expiring")).hits).toEqual([
+    { title: "Cache", snippet: expect.stringContaining("cache **expires;** the cache is **slow**") },
+  ]);
+  expect((await search("slow line")).total).toBe(0);
+  expect((await json("artifact-terms", "--source-id", "1", "--top-n-terms", "1")).data.terms).toEqual(["cache"]);
+  expect((await record("doc", "Other")).source_id).toBe(1);
+  expect((await search("slow")).total).toBe(0);
+  expect((await json("artifact-list")).data).toMatchObject({ mode: "sources", total: 3 });
+  expect(await code.artifacts({ operation: "purge" })).toBe("invalid_input");
+  expect(await ok.artifacts({ operation: "purge", task_ref: "T1", older_than_days: 1 })).toEqual({ purged_sources: 0 });
+  expect(await ok.artifacts({ operation: "purge", task_ref: "T1" })).toEqual({ purged_sources: 3 });
+  expect((await search("line")).total).toBe(0);
+});
