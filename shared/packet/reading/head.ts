@@ -31,7 +31,7 @@ export function packetFromValue(value: unknown, name = "The packet"): ReadPacket
   return validated(rawPacketOf(value, name), name);
 }
 
-function validated({ fields, body }: RawPacket, file: string): ReadPacket {
+export function validated({ fields, body }: RawPacket, file: string): ReadPacket {
   const head = validHead(fields, file);
   const expected = head.stats.messages_written;
   if ("values" in body && body.values.length !== expected) {
