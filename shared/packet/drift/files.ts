@@ -34,13 +34,13 @@ interface Clues {
 
 export function compareFiles(workspace: string, facts: WorkFacts, { differing, exportedAt }: Clues): FileComparison {
   const inspect = fileInspector(workspace, ".");
+  const isReachable = reachableIn(workspace);
   const settled = new Map<string, FileDrift["change"] | null>();
   const doubtful = new Set<string>();
   let outside = 0;
   for (const fact of facts.files) {
     const location = resolve(workspace, facts.session_folder ?? ".", fact.path);
-    // Through a link, even whether a file exists would be news from outside.
-    if (!isWithin(workspace, location) || !isReachable(workspace, location)) {
+    if (!isReachable(location)) {
       outside++;
       continue;
     }
@@ -60,7 +60,7 @@ export function compareFiles(workspace: string, facts: WorkFacts, { differing, e
     const local = (paths: readonly string[]): string[] =>
       paths
         .map((path) => resolve(root, path))
-        .filter((location) => isWithin(workspace, location) && isReachable(workspace, location))
+        .filter(isReachable)
         .map((location) => portablePath(workspace, location));
     const [before, after] = [local(uncommittedPaths(facts.git)), local(differing)];
     const [wasDirty, isDirty] = [overlapWith(before), overlapWith(after)];
@@ -98,10 +98,19 @@ function foldersAbove(path: string): string[] {
   return folders;
 }
 
-function isReachable(workspace: string, location: string): boolean {
-  return (
-    location.length < LONGEST_PATH && (location === workspace || resolveInside(workspace, dirname(location)) !== null)
-  );
+/** Through a link, even whether a file exists would be news from outside. Each folder is looked up once. */
+function reachableIn(workspace: string): (location: string) => boolean {
+  const folders = new Map<string, boolean>();
+  return (location) => {
+    const folder = location === workspace ? location : dirname(location);
+    if (!folders.has(folder)) {
+      folders.set(
+        folder,
+        folder.length < LONGEST_PATH && isWithin(workspace, folder) && resolveInside(workspace, folder) !== null,
+      );
+    }
+    return folders.get(folder) === true;
+  };
 }
 
 function exists(workspace: string, path: string): boolean {
@@ -132,7 +141,7 @@ function clock(
   };
   return (path) => {
     try {
-      return isReachable(workspace, resolve(workspace, path)) ? visit(path) : null;
+      return visit(path);
     } catch {
       return wasAbsentAlready(workspace, path, exportedAt) ? false : null;
     }
