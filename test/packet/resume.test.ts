@@ -19,6 +19,19 @@ test("resume gives the marker, the age, the briefing, what changed and a command
   expect((await run("sh", ["-c", `${command} 1`], { cwd: workspace })).stdout).toContain("Never keep retry state");
 });
 
+test("each way to call resume prints the same text, with commits since too", async () => {
+  const { workspace, packetId } = await packetIn();
+  git(workspace, "commit", "-q", "--allow-empty", "-m", "Later");
+  const { text } = JSON.parse((await handoff(["resume", "--json"], { cwd: workspace })).stdout);
+  expect(text).toContain(" Later`");
+  for (const args of [
+    ["resume", packetId, "--cwd", workspace],
+    ["--workspace-root", workspace, "resume"],
+  ]) {
+    expect(await handoff(args)).toEqual({ code: 0, stdout: `${text}\n`, stderr: "" });
+  }
+});
+
 test("the longest briefing and much drift fit in 10,000 characters, with the briefing whole", async () => {
   const { workspace, jsonFile } = await packetIn();
   const content = `${"word ".repeat(1599)}last.`;
@@ -63,7 +76,7 @@ test("over MCP, a model resumes and opens evidence by tool calls, inside the rep
   );
   expect(await call("handoff_evidence", { packet: packetId, messages: 5 })).toContain("FAIL retries twice");
   expect(await call("handoff_evidence", { packet: VERSION_2, messages: "1" })).toContain("(packet_not_found)");
-  const { tools } = await client.listTools();
+  const tools = (await client.listTools()).tools.filter(({ name }) => name !== "handoff_export");
   expect(tools.map(({ name }) => name)).toEqual(["handoff_resume", "handoff_evidence"]);
   // JSON schemas run at over three characters a token.
   expect(JSON.stringify(tools).length).toBeLessThan(400 * 3);
