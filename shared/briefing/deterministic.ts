@@ -7,6 +7,7 @@ import { layOut } from "./layout.ts";
 import type { BriefingMaterial } from "./material.ts";
 import { nextStepsBlocks, planBlock } from "./next-steps.ts";
 import { caveatsBlock, reasonsBlock, summaryBlock } from "./notes.ts";
+import { obstaclesBlock } from "./obstacles.ts";
 import { statusBlock, taskBlock } from "./status.ts";
 import { storyOf } from "./story.ts";
 import { failuresBlock, validationBlock } from "./validation.ts";
@@ -18,7 +19,7 @@ export function deterministicBriefing(material: BriefingMaterial): string {
   const goal = [goalBlock(story), rulesBlock(story)];
   const caveats = caveatsBlock(story);
   const status = [statusBlock(story), taskBlock(story)];
-  const evidence = [correctionsBlock(story), reasonsBlock(story)];
+  const evidence = [correctionsBlock(story), reasonsBlock(story), obstaclesBlock(story)];
   const work = [summaryBlock(story), historyBlock(story), planBlock(story), commitsBlock(story), filesBlock(story)];
   const rest = [validationBlock(story), failuresBlock(story), caveats, ...nextStepsBlocks(story)];
   return layOut([...goal, ...status, ...work, ...evidence, ...rest], BRIEFING_LIMIT);

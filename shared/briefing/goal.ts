@@ -3,6 +3,8 @@ import type { GoalFact, RequestFact, RuleFact } from "../schema/facts.ts";
 import { inline } from "../text/inline.ts";
 import { count } from "../text/plural.ts";
 import { age } from "../text/units.ts";
+import { assignmentEntries } from "./assignment.ts";
+import { coverage, termsOf } from "../facts/conversation/terms.ts";
 import type { Block, Entry } from "./layout.ts";
 import { cite, quoted, type Story } from "./story.ts";
 
@@ -16,7 +18,8 @@ export function goalBlock(story: Story): Block {
   const entries: Entry[] = [
     goal ? goalEntry(goalLabel(goal), goal, story, 100) : [["- The user stated no goal in this session.", 100]],
     ...(origin ? [goalEntry("The work began with", origin, story, 90)] : []),
-    ...(summarised.length > 0 ? summarised : firstChange(story)),
+    ...assignmentEntries(story),
+...(summarised.length > 0 ? summarised : firstChange(story)),
     ...latestRequest(story),
   ];
   return { section: "Goal", entries };
@@ -85,7 +88,7 @@ function goalEntry(label: string, goal: GoalFact, { quote }: Story, importance: 
 function summarisedGoal({ timeline, facts, quote }: Story): Entry[] {
   const summary = timeline.messages.findLast(({ kind }) => kind === "compaction-summary");
   if (!summary || (facts.goal?.packet === undefined && (facts.goal?.evidence ?? 0) > summary.index)) return [];
-  const statements = summaryParts(timeline.text(summary)).goal.filter(({ text }) => !PROGRESS.test(text));
+  const statements = summaryParts(timeline.text(summary)).goal.filter(({ text }) => !PROGRESS.test(text) && coverage(termsOf(text), facts.goal?.text ?? "") < 0.75);
   if (statements.length === 0) return [];
   const line = (sentences: number, limit: number): string => {
     const text = [...new Set(statements.map((statement) => statement.text))].slice(0, sentences);

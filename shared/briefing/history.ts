@@ -48,7 +48,7 @@ export function correctionsBlock(story: Story): Block {
   const inherited = facts.rules.filter(({ kind, packet }) => kind === "correction" && packet);
   return {
     section: "Important Evidence",
-    label: "Where the user corrected the agent, oldest first:",
+    label: "The user's corrections and choices:",
     entries: [...inherited.map((rule): Entry => [[ruleLine(rule, story), 58]]), ...entries, ...answers(story)],
   };
 }

@@ -205,3 +205,19 @@ test("with no tests, it says so, and shows what was run by hand", async () => {
       "- Run by hand after the last edit: `python3 sum.py` ended with `2` [#5].",
   );
 });
+
+test("the ticket that a prompt points to is quoted, with the headings that change its meaning", async () => {
+  const ticket = "Export orders as CSV.\n\n## Out of scope\n- Excel files";
+  const { sections } = await briefed([user("Work on issue 12."), bash("gh issue view 12", ticket), edit("csv.ts"), assistant("It is in.")]);
+  expect(sections.Goal).toContain("began [#3]:\n  - Export orders as CSV.\n  - Out of scope:\n    - Excel files");
+});
+
+test("a refused command is shown with the one that worked", async () => {
+  const { sections } = await briefed([
+    user("Push the branch."),
+    bash("git push", "fatal: The current branch csv has no upstream branch.", 128),
+    bash("git push -u origin csv"),
+    assistant("Pushed."),
+  ]);
+  expect(sections["Important Evidence"]).toContain("has no upstream branch.` [#3]; `git push -u origin csv` worked [#5].");
+});
