@@ -12,10 +12,11 @@ export interface Passage {
 const STATEMENT_LENGTH = 320;
 const STATEMENTS_READ = 120;
 const FILLER =
-  /^(?:(?:yes, )?(?:perfect|(?:excellent|great|good)(?: progress)?|done|all done|ok|okay|alright|thanks|sure|yes|absolutely|exactly|aha|oh no|got it|fixed|issue fixed|i see(?: the \w+)?|now i (?:understand|see|have).{0,40}|(?:that's a )?(?:good|great) \w+|you'?re (?:absolutely |totally |completely )?(?:right|correct)(?: on both counts)?|i apologi[sz]e.{0,40}|summary(?: of \w+)?)\W*$|here(?:'s| is| are) (?:a |the |my )?(?:quick |brief )?(?:summary|what)|(?:(?:now|first|next),? )?let me\b|let's\b)/i;
+  /^(?:(?:yes, )?(?:perfect|(?:excellent|great|good)(?: progress)?|done|all done|ok|okay|alright|thanks|sure|yes|absolutely|exactly|aha|oh no|got it|fixed|issue fixed|i see(?: the \w+)?|now i (?:understand|see|have).{0,40}|(?:that's a )?(?:good|great) \w+|you'?re (?:absolutely |totally |completely )?(?:right|correct)(?: (?:on|about) .{1,16})?|i apologi[sz]e.{0,40}|summary(?: of \w+)?)\W*$|here(?:'s| is| are) (?:a |the |my )?(?:quick |brief )?(?:summary|what)|(?:(?:now|first|next),? )?let me\b|let's\b)/i;
 const SALES_PITCH = /benefit|advantage|why this (?:is better|works)|pros\b/i;
 const PRAISE = /\b(?:much (?:cleaner|better|simpler)|more maintainable|exactly what you|production.ready)\b/i;
-const QUALIFIES = /\b(?:not|no-gos?|non-goals?|out of scope|before|old|options?|alternatives?|risks?|problems?|rabbit holes|avoid|cons|rejected|skipped|proposed)\b/i;
+const QUALIFIES =
+  /\b(?:not|no-gos?|non-goals?|out of scope|before|old|options?|alternatives?|risks?|problems?|rabbit holes|avoid|cons|rejected|skipped|proposed)\b/i;
 const RULED_OUT = /no-gos?|non-goals?|out of scope|constraints?/i;
 const TELLING =
   /\b(?:because|instead of|rather than|no longer|not|never|only|root cause|so that|must|removed?|removing)\b/i;
@@ -71,17 +72,20 @@ function passagesOf(statements: readonly Statement[], chosen: readonly (string |
   let open: Passage | undefined;
   let hasParent = true;
   let context = "";
-for (const [at, { depth, opens, under }] of statements.entries()) {
+  for (const [at, { depth, opens, under }] of statements.entries()) {
     const text = chosen[at];
     if (opens) open = undefined;
     if (opens && depth < 2) hasParent = depth === 0 || text !== undefined;
     if (text === undefined || (depth > 0 && !hasParent)) continue;
     // Without its heading, an item under "Out of scope" would read as its opposite.
-const isIntroduced = passages.at(-1)?.text.endsWith(`${under.split(" › ").at(-1)}:`) && !QUALIFIES.test(under.replace(/(?:^| › )[^›]*$/, ""));
-if (under !== context && QUALIFIES.test(under) && !isIntroduced) passages.push({ text: `${clip(under, 80)}:`, depth: 0 });
-context = under;
-const level = depth === 0 && QUALIFIES.test(under) ? 1 : depth;
-if (open) open.text += `${chosen[at - 1] === undefined ? " …" : ""} ${text}`;
+    const isIntroduced =
+      passages.at(-1)?.text.endsWith(`${under.split(" › ").at(-1)}:`) &&
+      !QUALIFIES.test(under.replace(/(?:^| › )[^›]*$/, ""));
+    if (under !== context && QUALIFIES.test(under) && !isIntroduced)
+      passages.push({ text: `${clip(under, 80)}:`, depth: 0 });
+    context = under;
+    const level = depth === 0 && QUALIFIES.test(under) ? 1 : depth;
+    if (open) open.text += `${chosen[at - 1] === undefined ? " …" : ""} ${text}`;
     else {
       open = { text, depth: level };
       passages.push(open);

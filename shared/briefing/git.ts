@@ -31,16 +31,8 @@ export function commitsBlock({ facts, relevance }: Story): Block {
   };
 }
 
-function workspaceText({
-  branch,
-  head,
-  upstream,
-  staged,
-  unstaged,
-  untracked,
-  conflicted = [],
-  omitted,
-}: GitState): string {
+function workspaceText(git: GitState): string {
+  const { branch, head, upstream, staged, unstaged, untracked, conflicted = [], omitted } = git;
   const place = `${branch ? `branch ${literal(branch, 80)}` : "no branch"}${head ? ` at ${literal(head.slice(0, 7))}` : ""}`;
   const ahead = upstream?.ahead ? `, ${count(upstream.ahead, "commit")} ahead of ${literal(upstream.name, 80)}` : "";
   const lists = Object.entries({ conflicted, staged, unstaged, untracked }).filter(([, paths]) => paths.length > 0);

@@ -1,10 +1,10 @@
 import { summaryParts } from "../facts/conversation/summary.ts";
+import { coverage, termsOf } from "../facts/conversation/terms.ts";
 import type { GoalFact, RequestFact, RuleFact } from "../schema/facts.ts";
 import { inline } from "../text/inline.ts";
 import { count } from "../text/plural.ts";
 import { age } from "../text/units.ts";
 import { assignmentEntries } from "./assignment.ts";
-import { coverage, termsOf } from "../facts/conversation/terms.ts";
 import type { Block, Entry } from "./layout.ts";
 import { cite, quoted, type Story } from "./story.ts";
 
@@ -18,9 +18,10 @@ export function goalBlock(story: Story): Block {
   const entries: Entry[] = [
     goal ? goalEntry(goalLabel(goal), goal, story, 100) : [["- The user stated no goal in this session.", 100]],
     ...(origin ? [goalEntry("The work began with", origin, story, 90)] : []),
-    ...assignmentEntries(story),
-...(summarised.length > 0 ? summarised : firstChange(story)),
+
+    ...(summarised.length > 0 ? summarised : firstChange(story)),
     ...latestRequest(story),
+    ...assignmentEntries(story),
   ];
   return { section: "Goal", entries };
 }
@@ -88,7 +89,9 @@ function goalEntry(label: string, goal: GoalFact, { quote }: Story, importance: 
 function summarisedGoal({ timeline, facts, quote }: Story): Entry[] {
   const summary = timeline.messages.findLast(({ kind }) => kind === "compaction-summary");
   if (!summary || (facts.goal?.packet === undefined && (facts.goal?.evidence ?? 0) > summary.index)) return [];
-  const statements = summaryParts(timeline.text(summary)).goal.filter(({ text }) => !PROGRESS.test(text) && coverage(termsOf(text), facts.goal?.text ?? "") < 0.75);
+  const statements = summaryParts(timeline.text(summary)).goal.filter(
+    ({ text }) => !PROGRESS.test(text) && coverage(termsOf(text), facts.goal?.text ?? "") < 0.75,
+  );
   if (statements.length === 0) return [];
   const line = (sentences: number, limit: number): string => {
     const text = [...new Set(statements.map((statement) => statement.text))].slice(0, sentences);

@@ -99,7 +99,7 @@ function turnEntry(turn: Turn, back: number, story: Story, isOutdated: OutdatedT
     const words = nextIsAssent && turn.changes === 0 ? "" : digest?.(reported);
     const said =
       report && words
-        ? `Agent${disputed ? " (the user then found a fault)" : ""}: ${quote(words, reported + 60)}${cite(report.index)}`
+        ? `Agent${isTold && turn.index > 0 ? `, on the request at${cite(turn.index)}` : ""}${disputed ? " (the user then found a fault)" : ""}: ${quote(words, reported + 60)}${cite(report.index)}`
         : "";
     const pasted = turn.pastedError ? ` (with ${quote(turn.pastedError, 100)})` : "";
     const ask = isTold ? "" : `User: ${requestText(request, story, asked)}${pasted}`;

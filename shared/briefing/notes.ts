@@ -22,7 +22,7 @@ const GIVES_REASON = /\b(?:because|since|so|otherwise|to avoid)\b/i;
 const HEDGE =
   /\b(?:might|maybe|perhaps|probably|likely|seems?|could be|i suspect|i'm thinking|i think|would|let me (?:check|see|look|debug|verify|read))\b|\?$/i;
 const PASSING =
-  /\b(?:unused|undefined|nesting depth|same count|typo|imports?|compile errors?|syntax error|intermediate state|whitespace|old_string|my test|the edit)\b/i;
+  /\b(?:unused|undefined|typo|imports?|compile errors?|syntax error|whitespace|indentation|formatting)\b/i;
 const ACTS =
   /^(?:so\b|(?:i|we)(?:'ll| will| need to| can| should)|let me (?:fix|use|put|work|just|switch|move|remove|simplify)|the fix)/i;
 const CAVEAT =

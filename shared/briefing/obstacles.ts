@@ -34,10 +34,14 @@ export function obstaclesBlock(story: Story): Block {
     const ahead = refusal ? runs.slice(at + 1, at + 1 + COMMANDS_AHEAD).filter((run) => !run.failed) : [];
     const isAlike = (run: Run): boolean => programOf(run.command) === programOf(command) && run.command !== command;
     const hinted = /\b[Uu]se (--?[\w-]+)/.exec(lines.join(" "))?.[1];
-    const way = (hinted && ahead.find((run) => isAlike(run) && run.command.includes(` ${hinted} `))) || ahead.find(isAlike);
+    const way =
+      (hinted && ahead.find((run) => isAlike(run) && run.command.includes(` ${hinted} `))) || ahead.find(isAlike);
     if (!refusal || !way) continue;
     const next = way.command.length <= 140 ? `; ${commandText(way.command, story)} worked` : "; a later try worked";
-    found.set(head(refusal, 40), `- ${literal(programOf(command))} failed with ${literal(refusal, 140)}${cite(message.index)}${next}${cite(way.message.index)}.`);
+    found.set(
+      head(refusal, 40),
+      `- ${literal(programOf(command))} failed with ${literal(refusal, 140)}${cite(message.index)}${next}${cite(way.message.index)}.`,
+    );
   }
   const entries = [...found.values()].slice(-OBSTACLES_OFFERED).map((line): Entry => [[line, 47]]);
   return { section: "Important Evidence", label: "Obstacles that were got past:", entries };

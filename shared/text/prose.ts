@@ -21,7 +21,7 @@ const KEPT_AT_END = 8000;
 const LONGEST_LINE = 3000;
 const SHORT_CODE = 160;
 const ITEM = /^(\s*)(?:[-*+•]|\d{1,3}[.)])\s+(?:\[([ xX])\]\s+)?/;
-const HEADING = /^#{1,6}\s+(.*)|^\*\*([^*]{2,80})\*\*:?$|^\d{1,2}\. ([A-Z][A-Za-z /&]{3,40}):$/;
+const HEADING = /^#{1,6}\s+(.*)|^\*\*([^*]{2,80})\*\*:?$|^\d{1,2}\. ([A-Z][A-Za-z /&]{3,40}):$|^([A-Z][A-Z ]{4,30})$/;
 const DECORATION =
   /(?<![\w/.*])\*\*(?=[^\s/*])|(?<=[^\s/*])\*\*(?![\w/*])|[\ud83c-\ud83e][\udc00-\udfff] ?|[✅✨⚡] ?|\ufe0f/g;
 const SENTENCE_END = /[.!?]+["')]?\s+|[。！？]\s*|`[^`]{0,200}`/g;
@@ -48,7 +48,7 @@ export function statementsOf(markdown: string): Statement[] {
     } else if (block) block.push(line);
     else if (!/^[-|:=*_\s]*$/.test(line)) {
       const title = HEADING.exec(raw.trimEnd());
-      const named = title && plain(title[1] ?? title[2] ?? title[3] ?? "");
+      const named = title && plain(title[1] ?? title[2] ?? title[3] ?? title[4] ?? "");
       if (named && !/[.!]$/.test(named)) {
         [heading, intro] = title[2] ? [heading, named] : [named, ""];
         continue;

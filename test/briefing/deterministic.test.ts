@@ -208,7 +208,12 @@ test("with no tests, it says so, and shows what was run by hand", async () => {
 
 test("the ticket that a prompt points to is quoted, with the headings that change its meaning", async () => {
   const ticket = "Export orders as CSV.\n\n## Out of scope\n- Excel files";
-  const { sections } = await briefed([user("Work on issue 12."), bash("gh issue view 12", ticket), edit("csv.ts"), assistant("It is in.")]);
+  const { sections } = await briefed([
+    user("Work on issue 12."),
+    bash("gh issue view 12", ticket),
+    edit("csv.ts"),
+    assistant("It is in."),
+  ]);
   expect(sections.Goal).toContain("began [#3]:\n  - Export orders as CSV.\n  - Out of scope:\n    - Excel files");
 });
 
@@ -219,5 +224,7 @@ test("a refused command is shown with the one that worked", async () => {
     bash("git push -u origin csv"),
     assistant("Pushed."),
   ]);
-  expect(sections["Important Evidence"]).toContain("has no upstream branch.` [#3]; `git push -u origin csv` worked [#5].");
+  expect(sections["Important Evidence"]).toContain(
+    "has no upstream branch.` [#3]; `git push -u origin csv` worked [#5].",
+  );
 });

@@ -63,10 +63,13 @@ export function currentTurn(turns: readonly Turn[]): Turn | undefined {
 
 /** A turn's closing report. A short afterword, such as a reply to a notification, does not displace it. */
 export function mainReport({ said, closed, lastChange }: Turn): TimelineMessage | undefined {
-  const [before, last] = [said.at(-2), said.at(-1)];
+  const last = said.at(-1);
   if (!closed || !last) return undefined;
-  const isFuller = before && before.length > Math.max(BRIEF_REPLY, 2 * last.length);
-  return isFuller && before.index > lastChange && last.index - before.index <= 8 ? before : last;
+  const least = Math.max(BRIEF_REPLY, 2 * last.length);
+  const fuller = said
+    .slice(-3)
+    .findLast(({ index, length }) => length > least && index > lastChange && last.index - index <= 8);
+  return fuller ?? last;
 }
 
 /** The message in which the agent left something for the user to approve. */
