@@ -16,15 +16,27 @@ export interface Call {
 
 export function listCalls({ messages, rewound }: Timeline): Call[] {
   const calls: Call[] = [];
+  const running = new Map<string, Call>();
   const add = (message: TimelineMessage): void => {
     const { tool } = message;
     if (!tool) return;
     const evidence = message.index || null;
     for (const { action, outcome } of tool.delegated ?? []) {
-      calls.push({ action, status: outcome.status, time: calls.length + 1, evidence, result: null });
+      const { status } = outcome;
+      if (status !== "not-run") calls.push({ action, status, time: calls.length + 1, evidence, result: null });
     }
     if (!tool.action || !tool.outcome || tool.outcome.status === "not-run") return;
-    calls.push({ action: tool.action, status: tool.outcome.status, time: calls.length + 1, evidence, result: message });
+    const { action } = tool;
+    const { status } = tool.outcome;
+    // The end of a background command arrives later, in a message that answers no shell call. It ran when it began.
+    const isSequel =
+      action.type === "shell" && message.kind !== "bash-execution" && message.partner?.tool?.action?.type !== "shell";
+    const begun = isSequel ? running.get(action.command) : undefined;
+    const call = begun ?? { action, status, time: calls.length + 1, evidence, result: message };
+    if (begun) Object.assign(begun, { status, evidence, result: message });
+    else calls.push(call);
+    if (action.type === "shell" && status === "running") running.set(action.command, call);
+    else if (begun && action.type === "shell") running.delete(action.command);
   };
   let next = 0;
   const addRewound = (before: number): void => {
@@ -35,7 +47,7 @@ export function listCalls({ messages, rewound }: Timeline): Call[] {
     add(message);
   }
   addRewound(Number.POSITIVE_INFINITY);
-  return calls.filter((call) => call.status !== "not-run");
+  return calls;
 }
 
 const NO_OUTPUT = /^\((?:no output|empty)\)$/m;

@@ -1,13 +1,13 @@
 // Which check a run is, and how much of the project it covers.
 import { posix } from "node:path";
-import { contains } from "../calls/places.ts";
+import { contains, type Places } from "../calls/places.ts";
 import { optionsOf } from "../shell/options.ts";
 import { plain } from "../shell/run.ts";
 import { unwrapped } from "../shell/wrappers.ts";
 import { type CheckKind, kindOfScript, PROGRAMS, SCRIPT_RUNNERS } from "./programs.ts";
 
 const ASKS_ONLY =
-  /^(?:--(?:version|help|init|list|listTests|list-tests|collect-only|co|show-?[cC]onfig|print-config|dry-run|no-run)|-h|-V)$/;
+  /^(?:--(?:version|help|init|list|listTests|list-tests|collect-only|co|markers|fixtures|show-?[cC]onfig|print-config|dry-run|no-run)|-h|-V)$/;
 /** Options that change how a run reports, not what it covers. */
 const COSMETIC =
   /^(?:-[vqsx]+|-r[a-zA-Z]|--?(?:verbose|quiet|silent|run|ci|no-?color|color|pretty|noEmit|reporter|tb|no-header|nocapture|bail|maxfail|no-fail-fast|count|timeout|testTimeout|runInBand|watch|watchAll|no-watch|no-coverage|coverage|cov|cov-report|fix|write|cache|no-cache|console|no-daemon|offline|locked|j\d*|jobs|workers|maxWorkers|message-format|output-format|format|durations|disable-warnings|if-present|output-on-failure|max-diagnostics|all|workspace|workspaces|all-targets|all-features))$/;
@@ -20,6 +20,8 @@ const RUNNER_VERB = /^(?:run|run-script|task|run-many|clean)$/;
 const OWN_COMMAND =
   /^(?:ci|install|i|add|remove|uninstall|view|info|ls|list|why|create|init|update|search|link|audit|outdated|pkg|config)$/;
 const TEST_SCRIPT = /^(?:(?:run[_-]?)?tests?\.(?:sh|ps1)|runtests\.py|run_tests\.py)$/;
+
+const TEST_FILE = /^test_\w+\.(?:py|sh|rb)$|[._](?:test|spec)\.\w+$/;
 
 export interface Check {
   kind: CheckKind;
@@ -41,14 +43,33 @@ export function checksOf(name: string, args: readonly string[]): Check[] {
   const hosted = /^(?:python[\d.]*|php|bash|sh|pnpm|yarn|bun)$/.test(name)
     ? programCheck(posix.basename(first), rest)
     : null;
-  const check = programCheck(name, args) ?? hosted;
+  const isTestFile = /^(?:python[\d.]*|node|tsx|ruby|bash|sh)$/.test(name) && TEST_FILE.test(posix.basename(first));
+  const direct: Check | null = isTestFile
+    ? { kind: "test", family: "any", tool: "a test file", script: null, ...scopeOf(args) }
+    : null;
+  const check = programCheck(name, args) ?? hosted ?? direct;
   return check ? [check] : scriptChecks(name, args);
+}
+
+/** The check with the paths that it names made absolute, so that it is the same check from any folder. */
+export function located(check: Check, cwd: string | null, places: Places): Check {
+  if (cwd === null || check.paths.length === 0) return check;
+  const paths = check.paths.map((path) => (/[/.]/.test(path) ? places.resolve(cwd, path) : path));
+  return { ...check, paths: paths.filter((path) => path !== cwd) };
+}
+
+/** Its paths say what it covers, wherever it ran. */
+export function isAnchored({ paths, script }: Check): boolean {
+  return script === null && paths.length > 0 && paths.every((path) => path.startsWith("/"));
 }
 
 /** Whether `wide` runs all that `narrow` does, going by their arguments. */
 export function covers(wide: Check, narrow: Check): boolean {
+  // A bare word may be a folder, as in `pytest tests`.
   const within = (path: string): boolean =>
-    wide.paths.some((folder) => contains(folder, path.replace("::", "/")) || folder === path);
+    wide.paths.some(
+      (folder) => contains(folder.replaceAll("::", "/"), path.replaceAll("::", "/")) || path.includes(`/${folder}/`),
+    );
   const pathsCovered = wide.paths.length === 0 || (narrow.paths.length > 0 && narrow.paths.every(within));
   return pathsCovered && wide.filters.every((filter) => narrow.filters.includes(filter));
 }
@@ -106,7 +127,7 @@ function scopeOf(args: readonly string[]): Pick<Check, "paths" | "filters"> {
   for (let at = 0; at < args.length; at++) {
     const arg = plain(args[at] ?? "");
     if (arg === "--" || EVERYTHING.test(arg)) continue;
-    if (!arg.startsWith("-")) paths.push(arg.replace(/^\.\//, "").replace(/\/(?:\.\.\.)?$/, ""));
+    if (!arg.startsWith("-")) paths.push(arg.replace(/\/\.\.\.$/, "/"));
     else {
       const filter = VALUED.includes(arg) && !args[at + 1]?.startsWith("-") ? `${arg}=${plain(args[++at] ?? "")}` : arg;
       if (!COSMETIC.test(filter.split("=")[0] ?? "") || filter.startsWith("--workspace=")) filters.push(filter);

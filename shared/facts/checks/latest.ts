@@ -2,11 +2,11 @@
 import type { CheckFact } from "../../schema/work-facts.ts";
 import { oneLine } from "../../text/clip.ts";
 import type { Call } from "../calls/list.ts";
-import { contains } from "../calls/places.ts";
+import { contains, type Places } from "../calls/places.ts";
 import type { Work } from "../calls/replay.ts";
 import type { Run } from "../shell/run.ts";
 import { hookCheck } from "./hooks.ts";
-import { type Check, checksOf, covers } from "./identify.ts";
+import { type Check, checksOf, covers, isAnchored, located } from "./identify.ts";
 import { MAY_CHECK } from "./programs.ts";
 import { type Attempt, verdictOf } from "./verdict.ts";
 
@@ -43,22 +43,24 @@ export function latestChecks(work: Work, changedSince: (time: number) => number)
     if (!mayHook && (settledCommands.has(typed) || !MAY_CHECK.test(action.command))) continue;
     hookCalls += Number(mayHook);
     const runs = work.runsOf(call);
-    const attempts = attemptsIn(call, runs);
+    const attempts = attemptsIn(call, runs, places);
     const hook = mayHook && attempts.length === 0 ? hookCheck(runs, places, () => output(call) ?? "") : null;
     let settled = call.status === "ok";
     for (const attempt of hook ? [{ ...hook, call, runs, rivals: [] }] : attempts.toReversed()) {
       const { run, check } = attempt;
-      const key = [run.cwd, check.tool, ...check.paths, ...check.filters].join("\n");
-      if (settledChecks.has(key) || (run.cwd !== null && places.isScratch(run.cwd))) continue;
+      const key = [isAnchored(check) || run.cwd, check.tool, ...check.paths, ...check.filters].join("\n");
+      if (settledChecks.has(key) || isThrowaway(attempt, work)) continue;
       const verdict = run.sure && (judged.length >= MAX_JUDGED || verdictOf(attempt, output(call)));
       if (!verdict) settled = false;
       else settledChecks.add(key);
       if (verdict === true) unjudged++;
       if (!verdict || verdict === true) continue;
-      if (verdict.outcome !== "passed" && judged.some((later) => clears(later, attempt, work))) continue;
+      const mayClear = (later: JudgedCheck): boolean =>
+        verdict.outcome !== "passed" || later.attempt.check.tool === check.tool;
+      if (judged.some((later) => mayClear(later) && clears(later, attempt, work))) continue;
       const inside = hook?.inside ?? (call.result ? undefined : "subagent");
       const fact: CheckFact = {
-        command: oneLine(run.text, MAX_COMMAND),
+        command: oneLine(run.text.replace(/ 2>&1$/, ""), MAX_COMMAND),
         ...(run.cwd !== null && run.cwd !== places.root && { cwd: places.show(run.cwd) }),
         kind: check.kind,
         ...verdict,
@@ -73,6 +75,13 @@ export function latestChecks(work: Work, changedSince: (time: number) => number)
   return { checks: mostTelling(judged).reverse(), omitted: unjudged + Math.max(0, judged.length - MAX_CHECKS) };
 }
 
+/** It ran in a folder for temporary files, or only on files that are gone. */
+function isThrowaway({ run, check }: Attempt, { places, ledger }: Work): boolean {
+  const isGone = (path: string): boolean =>
+    places.isScratch(path) || ledger.find(path.split("::")[0] ?? "")?.change?.status === "deleted";
+  return (run.cwd !== null && places.isScratch(run.cwd)) || (check.paths.length > 0 && check.paths.every(isGone));
+}
+
 /** The latest ones, but a run of the whole project is kept before narrow ones. */
 function mostTelling(judged: readonly JudgedCheck[]): JudgedCheck[] {
   const isNarrow = ({ attempt: { check } }: JudgedCheck): number =>
@@ -82,7 +91,7 @@ function mostTelling(judged: readonly JudgedCheck[]): JudgedCheck[] {
   return judged.filter((check) => kept.has(check) || check === latest);
 }
 
-function attemptsIn(call: Call, runs: readonly Run[]): Attempt[] {
+function attemptsIn(call: Call, runs: readonly Run[], places: Places): Attempt[] {
   const stashes = runs.filter(({ name, args }) => name === "git" && args[0] === "stash");
   // Between `git stash` and `git stash pop`, a check runs on other code than the session's.
   const onOldCode = ({ time }: Run): boolean =>
@@ -92,7 +101,7 @@ function attemptsIn(call: Call, runs: readonly Run[]): Attempt[] {
     const checks = checksOf(run.name, run.args);
     // The failure of `make lint test` may be either's.
     const shared: Run = checks.length > 1 && run.result === "failed" ? { ...run, result: "unknown" } : run;
-    return checks.map((check): { run: Run; check: Check } => ({ run: shared, check }));
+    return checks.map((check): { run: Run; check: Check } => ({ run: shared, check: located(check, run.cwd, places) }));
   });
   const last = found.slice(-MAX_CHECKS);
   return last
@@ -104,7 +113,8 @@ function attemptsIn(call: Call, runs: readonly Run[]): Attempt[] {
 function clears({ fact, attempt: later }: JudgedCheck, earlier: Attempt, { output }: Work): boolean {
   const [wide, narrow] = [later.check, earlier.check];
   if (fact.outcome !== "passed" || !covers(wide, narrow)) return false;
-  if (later.run.cwd !== null && earlier.run.cwd !== null && !contains(later.run.cwd, earlier.run.cwd)) return false;
+  const [around, within] = [later.run.cwd, isAnchored(narrow) ? (narrow.paths[0] ?? null) : earlier.run.cwd];
+  if (!isAnchored(wide) && around !== null && within !== null && !contains(around, within)) return false;
   if (wide.tool === narrow.tool) return true;
   const starts = (script: Attempt, { tool }: Check): boolean =>
     linesStartingScripts(output(script.call) ?? "").some((line) => line.replace("tsgo", "tsc").includes(tool));

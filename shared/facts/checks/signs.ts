@@ -64,7 +64,7 @@ const SUMMARIES: Record<CheckKind, Partial<Record<Verdict, string[]>>> = {
     passed: [
       "All checks passed!|All matched files use Prettier|✔ No ESLint warnings or errors|No issues found|0 issues\\.$",
       "Checked \\d+ files? in |✖ \\d+ problems? \\(0 errors|Found \\d+ warnings? and 0 errors|\\d+ files? already formatted$",
-      "Found \\d+ errors? \\(\\d+ fixed, 0 remaining|\\d+ files? inspected, no offenses",
+      "Found \\d+ errors? \\(\\d+ fixed, 0 remaining|\\d+ files? inspected, no offenses|\\d+ mods/funs, found no issues",
     ],
   },
   types: {
@@ -72,7 +72,9 @@ const SUMMARIES: Record<CheckKind, Partial<Record<Verdict, string[]>>> = {
       `Found ${SOME} errors? in |${SOME} errors?, \\d+ warnings?, \\d+ (?:informations?|notes?)`,
       `svelte-check found ${SOME} errors?|\\[ERROR\\] Found ${SOME} errors?`,
     ],
-    passed: ["Success: no issues found|0 errors, \\d+ warnings?, |svelte-check found 0 errors|\\[OK\\] No errors"],
+    passed: [
+      "Success: no issues found|0 errors, \\d+ warnings?, |svelte-check found 0 errors|\\[OK\\] No errors|done \\(passed successfully",
+    ],
   },
   build: {
     failed: [
@@ -81,7 +83,7 @@ const SUMMARIES: Record<CheckKind, Partial<Record<Verdict, string[]>>> = {
     ],
     passed: [
       "(?:\\[\\w+\\] )?BUILD SUCCESS|Build succeeded|\\*\\* BUILD SUCCEEDED|Build complete!|Finished .* target\\(s\\) in ",
-      "✓ built in |webpack .*compiled successfully|Successfully built |\\[100%\\] Built target",
+      "✓ built in |webpack .*compiled successfully|Successfully built |\\[100%\\] Built target|Generated \\w+ app$",
     ],
   },
 };

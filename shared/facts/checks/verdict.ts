@@ -10,11 +10,13 @@ import { linesOf, type Sign, signsIn } from "./signs.ts";
 const MAX_SUMMARY = 160;
 const ALL_KINDS: CheckKind[] = ["test", "lint", "types", "build"];
 /** These print nothing when all is well. */
-const SILENT = /^(?:tsc|vue-tsc|eslint|go vet|go build|flake8|shellcheck|staticcheck)$/;
+const SILENT = /^(?:tsc|vue-tsc|eslint|go vet|go build|mix compile|flake8|shellcheck|staticcheck)$/;
 /** These print one summary for the whole run, so it holds wherever it is seen. */
 const ONE_SUMMARY = /^(?:vitest|jest|pytest|mypy|pyright|ruff check|rspec|phpunit|ctest|cargo (?:check|build|clippy))$/;
 const NEVER_STARTED =
   /command not found|: not found$|No module named '?(?:pytest|mypy|ruff|flake8)|is not recognized as|Missing script|No rule to make target|^npm (?:error|ERR!) enoent/i;
+const WRONG_PATH =
+  /^ERROR: file or directory not found|: E902 |^mypy: can't read file|^No files matching the pattern|error TS(?:5058|6053)/;
 const KILLED = /(?:^|: (?:line \d+: )? *\d+ )(?:Killed|Terminated)\b/;
 const STARTED_TESTS = /^RUN +v\d|^=+ test session starts/;
 const ALARMING = /\b(?:errors?|fail(?:ed|ures?)?|fatal|panic|exception|traceback)\b/i;
@@ -55,13 +57,16 @@ export function verdictOf(attempt: Attempt, output: string | null): Verdict | nu
   };
   const passed: Verdict = { outcome: "passed", ...summaryOf(passes, check) };
 
-  if (run.streams.background || call.status === "running") {
-    return run.result === "ok" ? passed : { outcome: "unknown", reason: "background" };
-  }
+  // Without an exit code, only a summary shows that it ended.
+  const open = run.result !== "ok" && (run.streams.background || call.status === "running");
+  if (open && !signs.some(({ isSummary }) => isSummary)) return { outcome: "unknown", reason: "background" };
+  if (open && failures.length === 0 && !ONE_SUMMARY.test(check.tool))
+    return { outcome: "unknown", reason: "background" };
   const stopped =
     call.status === "interrupted" || (run.result === "failed" && /\bg?timeout /.test(run.text) && signs.length === 0);
   if ((stopped && run.result !== "ok") || KILLED.test(lines.findLast(Boolean) ?? ""))
     return { outcome: "unknown", reason: "interrupted" };
+  if (run.result !== "ok" && lines.some((line) => WRONG_PATH.test(line))) return null;
   if (empty && !failures.some(({ isSummary }) => isSummary))
     return { outcome: "unknown", reason: "no-tests", ...summaryOf([empty], check) };
   if (run.result === "ok") {

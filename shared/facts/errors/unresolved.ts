@@ -48,7 +48,9 @@ export function unresolvedErrors(
     const runs = action.type === "shell" ? work.runsOf(call) : [];
     const path = action.type === "write" ? action.path : action.type === "edit" ? action.changes[0]?.path : undefined;
     const explained = failed.some(({ attempt }) => attempt.call === call);
-    const failure = status === "error" && call.result && !explained ? failureOf(call, runs, path, work) : null;
+    const undecided = checks.some(({ fact, attempt }) => attempt.call === call && fact.reason === "hidden");
+    const failure =
+      status === "error" && call.result && !explained ? failureOf(call, runs, path, work, undecided) : null;
     if (failure && !failure.aims.some((aim) => repaired.has(aim)) && !(failure.passing && laterSuccess)) {
       const { command, lines } = failure;
       errors.push({
@@ -80,7 +82,13 @@ interface Failure {
   passing: boolean;
 }
 
-function failureOf(call: Call, runs: readonly Run[], path: string | undefined, { output }: Work): Failure | null {
+function failureOf(
+  call: Call,
+  runs: readonly Run[],
+  path: string | undefined,
+  { output }: Work,
+  undecided: boolean,
+): Failure | null {
   const text = output(call) ?? "";
   const lines = keyLines(linesOf(text));
   if (path !== undefined) {
@@ -94,8 +102,8 @@ function failureOf(call: Call, runs: readonly Run[], path: string | undefined, {
   if (!run || call.action.type !== "shell" || looksOnly(run) || lines.length === 0) return null;
   const misfire = MISFIRE.test(text);
   const isCheck = checksOf(run.name, run.args).length > 0;
-  // A check that ran has an entry of its own, or was cleared by a later one.
-  if (isCheck && !misfire) return null;
+  // A check that ran has an entry of its own, or was cleared by a later one, unless the chain hides which link failed.
+  if (isCheck && !misfire && !undecided) return null;
   const isInline =
     INTERPRETER.test(run.name) && (run.input !== null || run.args.some((arg) => /^(?:-[ecp]|--eval)$/.test(arg)));
   const command = run.result === "failed" ? run.text : call.action.command;
@@ -141,5 +149,9 @@ function pathsOf({ action }: Call): string[] {
 /** Whether each failing test file that the lines name has since been run alone, and passed. */
 function namesOnly(lines: readonly string[], rerun: readonly string[]): boolean {
   const failing = lines.filter((line) => /^(?:FAIL|FAILED|ERROR) /.test(line));
-  return failing.length > 0 && lines.length < 5 && failing.every((line) => rerun.some((path) => line.includes(path)));
+  return (
+    failing.length > 0 &&
+    lines.length < 5 &&
+    failing.every((line) => rerun.some((path) => line.includes(posix.basename(path))))
+  );
 }

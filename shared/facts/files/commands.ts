@@ -2,8 +2,8 @@
 import type { FileChange } from "../../schema/session.ts";
 import { isQuiet, names } from "../shell/clues.ts";
 import { optionsOf } from "../shell/options.ts";
-import { GLOB } from "../shell/run.ts";
-import { type Ledger, move, remove, see, seeFolder, write } from "./ledger.ts";
+import { GLOB, plain } from "../shell/run.ts";
+import { doubtDeletion, type Ledger, move, remove, seeFolder, write } from "./ledger.ts";
 import { nodeNamed, nodesMatching, pathNamed, type Scene, succeeded } from "./operands.ts";
 import { followFind, followRm, followRmdir, followXargs } from "./removals.ts";
 import { filesPatchedBy, filesWrittenBy } from "./scripts.ts";
@@ -15,13 +15,14 @@ const ASKS_ONLY = /^(?:git|test|\[|grep|rg|find|stat|trash|xargs|rename-item)$/;
 
 type Follow = (scene: Scene) => void;
 
-/** These are followed however they ended, because a file that may be gone must not stay listed. */
-const REMOVERS = new Map<string, Follow>([
+/** These are followed however they ended, because a state that may be out of date must not stay listed. */
+const MOVERS = new Map<string, Follow>([
   ["rm", followRm],
   ["unlink", followRm],
   ["trash", followRm],
   ["rmdir", followRmdir],
   ["mv", (scene) => followTransfer(scene, "mv")],
+  ["cp", (scene) => followTransfer(scene, "cp")],
   ["rename-item", followRename],
   ["xargs", followXargs],
   [
@@ -31,7 +32,6 @@ const REMOVERS = new Map<string, Follow>([
 ]);
 
 const WRITERS = new Map<string, Follow>([
-  ["cp", (scene) => followTransfer(scene, "cp")],
   ["cd", noteFolders],
   ["mkdir", noteFolders],
   ["tee", writeOperands],
@@ -53,9 +53,10 @@ const WRITERS = new Map<string, Follow>([
 export function followFiles(scene: Scene): void {
   const { run } = scene;
   followRedirections(scene);
-  REMOVERS.get(run.name)?.(scene);
+  MOVERS.get(run.name)?.(scene);
   if (succeeded(run)) WRITERS.get(run.name)?.(scene);
-  if (run.sure && run.result !== "failed" && !isQuiet([run.name]) && !ASKS_ONLY.test(run.name)) doubtDeletions(scene);
+  const unfollowed = WRITERS.has(run.name) ? !succeeded(run) || !isQuiet([run.name]) : !isQuiet([run.name]);
+  if (unfollowed && run.result !== "failed" && !ASKS_ONLY.test(run.name)) doubtDeletions(scene, run.args);
 }
 
 export function applyChanges(
@@ -76,6 +77,7 @@ export function applyChanges(
 
 function followRedirections(scene: Scene): void {
   const { run } = scene;
+  doubtDeletions(scene, run.writes);
   if (!run.sure || run.result === "failed") return;
   for (const word of run.writes) {
     const output = run.result === "ok" ? "" : scene.output();
@@ -128,6 +130,8 @@ function followInPlaceEdit(scene: Scene): void {
   const options = optionsOf(others, ["-e", "-f", "--expression", "--file", ...(name === "perl" ? ["-E"] : [])]);
   const scriptIsOption = options.has("-e", "-f", "--expression", "--file") || (name === "perl" && options.has("-E"));
   for (const word of options.operands.slice(scriptIsOption ? 0 : 1)) {
+    // Perl exits 0 after a file that it could not open.
+    if (name === "perl" && scene.output()?.includes(`Can't open ${plain(word)}:`)) continue;
     // A glob also matches files that the edit leaves as they were, so it adds none to the list.
     for (const node of nodesMatching(scene, word)) {
       if (!node.children && (node.change || !word.includes(GLOB))) write(scene.ledger, node, scene.stamp, false);
@@ -141,11 +145,9 @@ function writeTo(scene: Scene, word: string, mayCreate = true): void {
 }
 
 /** `rm -rf app && git clone … app`: a program that is given a deleted path may have made it again. */
-function doubtDeletions(scene: Scene): void {
-  const { ledger, run } = scene;
-  for (const word of run.args) {
+function doubtDeletions(scene: Scene, words: readonly string[]): void {
+  for (const word of words) {
     const path = word.startsWith("-") ? null : pathNamed(scene, word);
-    const node = path === null ? undefined : ledger.find(path);
-    if (node?.change?.status === "deleted") see(node);
+    if (path !== null) doubtDeletion(scene.ledger.find(path));
   }
 }

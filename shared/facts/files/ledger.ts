@@ -54,8 +54,20 @@ export function forget(node: PathNode, time: number): void {
     if (!unsure.exists) continue;
     if (!unsure.children) unsure.touchedAt = Math.max(unsure.touchedAt, time);
     unsure.change = undefined;
+    unsure.staged = undefined;
+    unsure.committed = undefined;
     leave(unsure);
   }
+}
+
+/** Something may have put it back. */
+export function doubtDeletion(node: PathNode | null | undefined): void {
+  for (let at = node; at && !at.exists; at = at.parent) if (at.change?.status === "deleted") at.change = undefined;
+}
+
+/** Files that are not known may have arrived in this folder, under the names of deleted ones. */
+export function doubtDeletionsBelow(folder: PathNode | null | undefined): void {
+  for (const node of (folder && subtree(folder, MAX_FOLLOWED_IN_FOLDER)) ?? []) doubtDeletion(node);
 }
 
 export function move(ledger: Ledger, source: PathNode, target: PathNode, stamp: Stamp): void {
@@ -66,7 +78,7 @@ export function move(ledger: Ledger, source: PathNode, target: PathNode, stamp: 
     const { changes } = from;
     const listed = from === source || !from.children || from.change;
     leave(from);
-    leave(to);
+    if (to.whereabouts) to.whereabouts.node = null;
     if (from.children) to.children ??= new Map();
     if (!listed) {
       see(to);

@@ -2,8 +2,8 @@
 import { posix } from "node:path";
 import { names } from "../shell/clues.ts";
 import { optionsOf } from "../shell/options.ts";
-import { GLOB } from "../shell/run.ts";
-import { copy, forget, move, remove, seeFolder } from "./ledger.ts";
+import { GLOB, isLiteral } from "../shell/run.ts";
+import { copy, doubtDeletionsBelow, forget, move, remove, seeFolder } from "./ledger.ts";
 import { nodeNamed, nodesAtRisk, nodesMatching, type Scene, succeeded } from "./operands.ts";
 import { childOf, type PathNode } from "./tree.ts";
 
@@ -17,17 +17,22 @@ export function followTransfer(scene: Scene, kind: "mv" | "cp", args: readonly s
   const named = options.value("-t", "--target-directory");
   const words = named === undefined ? options.operands.slice(0, -1) : options.operands;
   const destination = named ?? options.operands.at(-1) ?? "";
+  const target = nodeNamed(scene, destination);
   const several = words.length > 1 || words.some((word) => word.includes(GLOB));
   const mayHaveDeclined = options.has("-n", "-i", "-u", "-k", "--no-clobber", "--update", "--dry-run");
+  if (!words.every(isLiteral)) doubtDeletionsBelow(target);
   if (!succeeded(run) || mayHaveDeclined) {
     const failed = run.result === "failed";
-    if (kind === "cp" || (failed && (!several || run.name === "git"))) return [];
+    if (failed && (!several || run.name === "git")) return [];
+    if (!target?.exists) doubtDeletionsBelow(target);
+    for (const { name } of words.flatMap((word) => nodesMatching(scene, word)))
+      doubtDeletionsBelow(target?.children?.get(name));
+    if (kind === "cp") return [];
     const unnamed = words.filter((word) => !(failed && names(scene.output() ?? "", word)));
     for (const node of unnamed.flatMap((word) => nodesAtRisk(scene, word))) forget(node, stamp.time);
     return [];
   }
 
-  const target = nodeNamed(scene, destination);
   const touched: PathNode[] = [];
   for (const word of words) {
     const sources = kind === "mv" ? nodesAtRisk(scene, word) : nodesMatching(scene, word);
@@ -39,6 +44,7 @@ export function followTransfer(scene: Scene, kind: "mv" | "cp", args: readonly s
       const into = target && !contentsOnly && (named !== undefined || several || isFolder(source, target, destination));
       if (into) seeFolder(target);
       const landing = into === null ? null : into ? source && childOf(target, source.name) : target;
+      if (landing?.children) doubtDeletionsBelow(landing);
       if (landing)
         (source && kind === "mv" ? move : copy)(ledger, source ?? ledger.reach("/dev/stdin"), landing, stamp);
       else if (source && kind === "mv") remove(ledger, source, stamp);

@@ -135,9 +135,10 @@ export function branchAfter(run: GitRun, output: () => string): string | null | 
   if (!switches && subcommand !== "status") return undefined;
   const created = options.value("-b", "-B", "-c", "-C", "--orphan");
   if (switches && created && succeeded(run)) return literal(created);
+  if (switches && options.has("-d", "--detach")) return null;
   const showsHeader = !switches && run.args.some((arg) => /^(?:-\w*b|--branch)/.test(arg));
   const said = [...output().matchAll(BRANCH_LINE)].filter(([line]) => showsHeader || !line.startsWith("##")).at(-1);
   if (said) return said[1] ?? said[2] ?? said[3] ?? said[4] ?? null;
   if (!switches || !first || second || first.includes(".")) return undefined;
-  return subcommand === "switch" && succeeded(run) && !options.has("-d", "--detach") ? literal(first) : null;
+  return subcommand === "switch" && succeeded(run) ? literal(first) : null;
 }

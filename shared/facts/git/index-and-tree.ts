@@ -1,9 +1,10 @@
 // What git's commands do to the files.
 import { followPatch } from "../files/commands.ts";
-import { forget, record, remove, see } from "../files/ledger.ts";
+import { doubtDeletionsBelow, forget, record, remove, see } from "../files/ledger.ts";
 import { nodeNamed, nodesMatching, succeeded } from "../files/operands.ts";
 import { followRm } from "../files/removals.ts";
 import { followTransfer } from "../files/transfers.ts";
+import type { PathNode } from "../files/tree.ts";
 import { type Options, optionsOf } from "../shell/options.ts";
 import { isLiteral } from "../shell/run.ts";
 import { type GitScene, isTracked, restore, selected, stage, uncommittedBelow, unstage } from "./staging.ts";
@@ -67,9 +68,10 @@ function restorePaths(scene: GitScene, { operands, has, value }: Options, revisi
   // Git refuses a path that it does not track.
   if (succeeded(scene.run)) for (const node of named) node.isNew &&= node.staged !== undefined;
   const from = source === undefined && !indexToo && paths.length > 0 ? "staged" : "committed";
-  restore(scene, selected(scene, paths).filter(isTracked), from);
-  // What another revision holds is not known, only that these paths are there.
-  if (source !== undefined && source !== "HEAD" && succeeded(scene.run)) for (const node of named) see(node);
+  const isRestored = (node: PathNode): boolean => isTracked(node) && node[from]?.status !== "deleted";
+  restore(scene, selected(scene, paths).filter(isRestored), from);
+  // What another revision holds is not known.
+  if (source !== undefined && source !== "HEAD" && scene.run.result !== "failed") named.forEach(doubtDeletionsBelow);
 }
 
 function clean(scene: GitScene, { operands }: Options): void {
@@ -90,7 +92,9 @@ function stash(scene: GitScene, { operands, dashes, has }: Options): void {
   const { ledger, run, stamp, stashes } = scene;
   const [verb = "push", ...rest] = dashes === 0 ? ["push", ...operands] : operands;
   if (verb === "push" || verb === "save") {
-    if (run.result === "failed" || scene.output()?.includes("No local changes to save")) return;
+    const output = scene.output() ?? "";
+    if (run.result === "failed" || (output.includes("No local changes to save") && !output.includes("Saved working")))
+      return;
     const nodes = selected(scene, verb === "push" ? rest : []).filter((node) => takesUntracked || isTracked(node));
     stashes.push(new Map(nodes.flatMap((node) => (node.change ? [[node, node.change]] : []))));
     restore(scene, nodes, "committed");

@@ -9,7 +9,8 @@ import { type GitScene, isLeftOnDisk, markCommitted } from "./staging.ts";
 
 const SUMMARY_LINE = /^ (?:(create|delete) mode \d{6} (.+)|rename (.+) \(\d+%\))$/gm;
 const LONG_STATUS = /^\t(modified|deleted|new file|renamed): +(.+)$/gm;
-const SHORT_STATUS = /^([ MADR][ MD]|\?\?) (\S.*)$/gm;
+/** A host may have trimmed the first line's space. */
+const SHORT_STATUS = /^([ MADR]?[ MD]|\?\?) (\S.*)$/gm;
 
 export interface PrintedChange {
   path: string;
@@ -92,7 +93,7 @@ export function applyStatus(
   const stamp = { evidence: scene.stamp.evidence, time: 0 };
   const shown = new Set<PathNode>();
   for (const [, state = "", printed = ""] of output.matchAll(short ? SHORT_STATUS : LONG_STATUS)) {
-    if (state === "  " || printed.endsWith("/")) continue;
+    if (state.trim() === "" || printed.endsWith("/")) continue;
     const path = places.resolve(folder, unquoted(printed.split(" -> ").at(-1) ?? ""));
     const node = ledger.reach(path);
     const isNews =

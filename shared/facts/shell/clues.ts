@@ -57,7 +57,10 @@ export function cluesOf(line: string, output: () => string | null): Clues {
       const own = complaints().filter((said) => isAbout(run, said));
       const operands = [...run.args, ...run.writes].filter((word) => word.length > 0 && !word.startsWith("-"));
       if (own.some((said) => operands.some((operand) => names(said, operand)))) {
-        return !repeated && run.name !== "git" && typedOnce(`${run.name} `) ? "failed" : "unknown";
+        // Perl exits 0 after such a complaint, and git's do not say which of its commands made them.
+        return !repeated && run.name !== "git" && run.name !== "perl" && typedOnce(`${run.name} `)
+          ? "failed"
+          : "unknown";
       }
       const aboutOthers = operands.every(isLiteral) && own.every((said) => NAMES_A_FILE.test(said));
       return run.streams.hidesErrors || (own.length > 0 && !aboutOthers) ? "unknown" : "ok";

@@ -1,0 +1,156 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: these strings are shell
+import { expect, test } from "vitest";
+import { bash, edit, tool } from "../../support/pi-session.ts";
+import { factsOf, outcomesOf } from "../../support/work-facts.ts";
+
+const PASS = " Test Files  2 passed (2)\n      Tests  9 passed (9)";
+const FAIL = " FAIL  test/a.test.ts > adds\n Test Files  1 failed | 1 passed (2)\n      Tests  1 failed | 8 passed (9)";
+const TYPE_ERROR = "src/a.ts(3,1): error TS2304: Cannot find name 'x'.";
+
+test.each([
+  ["npx vitest run", PASS, FAIL],
+  ["yarn jest", "Tests:       5 passed, 5 total", "Tests:       1 failed, 4 passed, 5 total"],
+  ["node --test", "ℹ pass 3\nℹ fail 0", "# pass 2\n# fail 1"],
+  ["pnpm exec mocha", "  4 passing (9ms)", "  3 passing (9ms)\n  1 failing"],
+  ["npx playwright test", "  6 passed (4.2s)", "  1 failed\n  5 passed (4.2s)"],
+  ["bun test", " 3 pass\n 0 fail", " 2 pass\n 1 fail"],
+  ["uv run pytest -q", "7 passed, 1 warning in 0.1s", "=== 1 failed, 6 passed in 0.1s ==="],
+  ["python3 -m unittest", "Ran 2 tests in 0.1s\n\nOK", "Ran 2 tests in 0.1s\n\nFAILED (failures=1)"],
+  [
+    "cargo test",
+    "test result: ok. 3 passed; 0 failed\ntest result: ok. 0 passed; 0 failed",
+    "test result: FAILED. 2 passed; 1 failed",
+  ],
+  [
+    "go test ./...",
+    "ok  \texample/a\t0.1s\n?   \texample/b\t[no test files]",
+    "FAIL\texample/a\t0.1s\nok  \texample/b\t0.1s",
+  ],
+  ["mix test", "2 doctests, 8 tests, 0 failures", "8 tests, 1 failure"],
+  ["bundle exec rspec", "8 examples, 0 failures", "8 examples, 2 failures"],
+  ["./gradlew test", "BUILD SUCCESSFUL in 3s", "8 tests completed, 1 failed\nBUILD FAILED in 3s"],
+  ["mvn -q verify", "[INFO] BUILD SUCCESS", "[ERROR] Tests run: 8, Failures: 1, Errors: 0, Skipped: 0"],
+  ["dotnet test", "Passed!  - Failed:     0, Passed:     8", "Failed!  - Failed:     1, Passed:     7"],
+  ["swift test", "Executed 8 tests, with 0 failures (0 unexpected)", "Executed 8 tests, with 1 failure (0 unexpected)"],
+  ["vendor/bin/phpunit", "OK (8 tests, 9 assertions)", "Tests: 8, Assertions: 9, Failures: 1."],
+  ["ctest", "100% tests passed, 0 tests failed out of 8", "88% tests passed, 1 tests failed out of 8"],
+  ["make test", "7 passed in 0.1s", "make: *** [Makefile:2: test] Error 1"],
+  ["npx tsc --noEmit", "(no output)", TYPE_ERROR],
+  ["mypy src", "Success: no issues found in 3 source files", "Found 1 error in 1 file (checked 3 source files)"],
+  ["pyright", "0 errors, 1 warning, 0 informations", "2 errors, 0 warnings, 0 informations"],
+  ["ruff check", "All checks passed!", "Found 2 errors."],
+  ["npx eslint .", "✖ 1 problem (0 errors, 1 warning)", "✖ 2 problems (2 errors, 0 warnings)"],
+  [
+    "npx biome check",
+    "Checked 9 files in 4ms. No fixes applied.",
+    "Checked 9 files in 4ms. No fixes applied.\nFound 1 error.",
+  ],
+  ["cargo clippy", "Finished `dev` profile [unoptimized] target(s) in 0.2s", "error: could not compile `app`"],
+  ["npm run build", "✓ built in 1.2s", "error during build:"],
+])("behind a pipe, the summary of %s decides", async (runner, passing, failing) => {
+  const command = `${runner} 2>&1 | tail -20`;
+  expect(outcomesOf(await factsOf([bash(command, passing)]))).toEqual([`${command}: passed`]);
+  expect(outcomesOf(await factsOf([bash(command, failing)]))).toEqual([`${command}: failed`]);
+});
+
+test.each([
+  ["npm test", "all good", 0, ["npm test: passed"]],
+  ["npm test", "something broke", 1, ["npm test: failed"]],
+  ["npm test", FAIL, 0, ["npm test: failed"]],
+  ["npm test || true", FAIL, 0, ["npm test: failed"]],
+  ["npm test; ls", "a.ts", 0, ["npm test: hidden"]],
+  ["npm test | tail -1", "Duration 1s", 0, ["npm test | tail -1: hidden"]],
+  ["npm test | head -2", PASS, 0, ["npm test | head -2: hidden"]],
+  ["npm test | grep passed", "Tests  9 passed (9)", 0, ["npm test | grep passed: hidden"]],
+  ["npx tsc | grep a.ts", "", 1, ["npx tsc | grep a.ts: hidden"]],
+  ["npx tsc > out.txt; true", "(no output)", 0, ["npx tsc > out.txt: hidden"]],
+  ["npm run check | tail -2", "Checked 9 files in 4ms.\n> tsc", 0, ["npm run check | tail -2: hidden"]],
+  ["set -o pipefail; npm test | tail -1", "Duration 1s", 1, ["npm test | tail -1: failed"]],
+  ['npm test; echo "exit: $?"', "exit: 1", 0, ["npm test: failed"]],
+  ['npm test | tail; echo "exit ${PIPESTATUS[0]}"', "exit 0", 0, ["npm test | tail: passed"]],
+  ["npm test && echo GOOD || echo BAD", "GOOD", 0, ["npm test: passed"]],
+  ["npm test && echo GOOD || echo BAD", "BAD", 0, ["npm test: failed"]],
+  ["npx tsc && npm test", TYPE_ERROR, 2, ["npx tsc: failed"]],
+  ["npx tsc && npm test", FAIL, 1, ["npx tsc: passed", "npm test: failed"]],
+  ["npx tsc; npm test", `${TYPE_ERROR}\n${PASS}`, 0, ["npx tsc: failed", "npm test: passed"]],
+  [
+    "npm test -- a | tail; npm test -- b | tail",
+    `${PASS}\n${FAIL}`,
+    0,
+    ["npm test -- a | tail: hidden", "npm test -- b | tail: hidden"],
+  ],
+  ["cd web && npm test", "bash: line 1: cd: web: No such file or directory", 1, []],
+  ["pytest", "bash: pytest: command not found", 127, []],
+  ["npm test &", "(no output)", 0, ["npm test: background"]],
+  ["timeout 5 npm test", "(no output)", 124, ["timeout 5 npm test: interrupted"]],
+  ["npx vitest run", " RUN  v4.0.0 /home/dev/app", 0, ["npx vitest run: interrupted"]],
+  ["npx jest --passWithNoTests", "No tests found, exiting with code 0", 0, ["npx jest --passWithNoTests: no-tests"]],
+  ["pytest -k nothing", "=== 9 deselected in 0.1s ===", 5, ["pytest -k nothing: no-tests"]],
+  ["git stash && npm test; git stash pop", FAIL, 0, []],
+  ["npm install -D vitest && npx tsc --version && echo npm test && npm ci", "done", 0, []],
+])("%s that printed %j and exited %i", async (command, output, code, expected) => {
+  expect(outcomesOf(await factsOf([bash(command, output, code)]))).toEqual(expected);
+});
+
+test("a run that timed out is no pass, even after a passing summary", async () => {
+  const run = tool("bash", { command: "npm test" }, `${PASS}\n\nCommand timed out after 60 seconds`, { isError: true });
+  expect(outcomesOf(await factsOf([bash("npm test", PASS), run]))).toEqual(["npm test: interrupted"]);
+});
+
+test("only the latest run is kept, with the files that changed after it", async () => {
+  const line = "sed -i s/a/b/ a.ts && cd web && npm run test && touch c.ts";
+  const { checks } = await factsOf([bash("cd web && npm t", FAIL, 1), bash(line, PASS), edit("b.ts"), edit("b.ts")]);
+  expect(checks).toEqual([
+    {
+      command: "npm run test",
+      cwd: "web",
+      kind: "test",
+      outcome: "passed",
+      summary: "Tests 9 passed (9)",
+      evidence: 5,
+      files_changed_since: 2,
+    },
+  ]);
+});
+
+test.each([
+  ["npm test", "npm test -- b.test.ts", true],
+  ["pytest", "pytest -k adds", true],
+  ["npm test", "cd web && npm test", true],
+  ["npm run test:e2e", "npm test", true],
+  ["pytest", "npm test", true],
+  ["pytest tests/a.py::adds", "pytest -q tests", false],
+  ["pytest tests/a.py", "cd tests && python -m pytest a.py -v", false],
+  ["cd web && npx tsc", "npm run check", false],
+  ["npx vitest run a.test.ts", "npm test", false],
+])("after %s failed and %s passed, the failure stands: %s", async (first, second, stands) => {
+  const { checks } = await factsOf([bash(first, "broken", 1), bash(second, "fine")]);
+  expect(checks.map(({ outcome }) => outcome)).toEqual(stands ? ["failed", "passed"] : ["passed"]);
+});
+
+test("a script that a commit hook ran is a check", async () => {
+  const output = "> app@1.0.0 check\n> tsc\n\n[main 1a2b3c4] Add a\n 1 file changed";
+  expect((await factsOf([bash("npm run check", TYPE_ERROR, 2), bash("git commit -m 'Add a'", output)])).checks).toEqual(
+    [
+      {
+        command: "npm run check",
+        kind: "lint",
+        outcome: "passed",
+        inside: "commit hook",
+        evidence: 5,
+        files_changed_since: 0,
+      },
+    ],
+  );
+});
+
+test("the cap keeps a run of the whole project before narrow ones", async () => {
+  const narrow = Array.from({ length: 25 }, (_, n) => bash(`pytest t${n}.py`));
+  const { checks, omitted } = await factsOf([bash("npx tsc"), ...narrow]);
+  expect([checks.length, checks[0].command, checks.at(-1).command, omitted]).toEqual([
+    20,
+    "npx tsc",
+    "pytest t24.py",
+    { checks: 6 },
+  ]);
+});
