@@ -28,7 +28,10 @@ export function correctionsBlock(story: Story): Block {
     const rules = facts.rules.filter(
       ({ kind, evidence, packet }) => kind === "rule" && evidence === turn.index && !packet,
     );
-    const prompt = rules.reduce((rest, { text }) => rest.replace(text, "…"), turn.text);
+    const prompt = rules.reduce(
+      (rest, { text }) => rest.replace(text, "…"),
+      story.requestAt(turn.index)?.text ?? turn.text,
+    );
     const line = (asked: number, answered: number): string => {
       const words = prompt.length <= asked || objection.length < 40 ? prompt : objection;
       const agreed =

@@ -20,7 +20,7 @@ const CHOICE =
   /\b(?:because|instead(?: of)?|rather than|so that|otherwise|decided|i chose|went with|opted|trade-?off|work(?:ing)? ?around|on purpose|deliberately|intentionally|(?:doesn't|does not|didn't|did not|won't) (?:work|support|allow)|reverted|so (?:i|we) (?:don't|need|use|have)|since (?:it|that|the|we))\b|(?:^|\. )note:/i;
 const GIVES_REASON = /\b(?:because|since|so|otherwise|to avoid)\b/i;
 const HEDGE =
-  /\b(?:might|maybe|perhaps|probably|likely|seems?|could be|i suspect|i'm thinking|i think|would|let me (?:check|see|look|debug|verify|read))\b|\?$/i;
+  /\b(?:might|maybe|perhaps|probably|likely|seems?|could be|i suspect|i'm thinking|i think|let me (?:check|see|look|debug|verify|read))\b|\?$/i;
 const PASSING =
   /\b(?:unused|undefined|typo|imports?|compile errors?|syntax error|whitespace|indentation|formatting)\b/i;
 const ACTS =

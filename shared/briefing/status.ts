@@ -39,7 +39,10 @@ export function statusBlock(story: Story): Block {
   if (!facts.cut_off && turns.every(({ said, calls }) => said.length + calls === 0)) {
     entries.push([["- The agent has said and done nothing in this session.", 95]]);
   }
-  return { section: "Current Status", entries: [...entries, ...milestone(story), ...gitEntries(story)] };
+  return {
+    section: "Current Status",
+    entries: [...entries, ...milestone(story), ...takenIn(story), ...gitEntries(story)],
+  };
 }
 
 export function cutOffEntries({ facts: { cut_off: cutOff } }: Story): Entry[] {
@@ -67,6 +70,18 @@ export function taskBlock({ task }: Story): Block {
     ],
     more: (leftOut) => `${leftOut} more in the task store.`,
   };
+}
+
+function takenIn({ parent }: Story): Entry[] {
+  if (!parent) return [];
+  return [
+    [
+      [
+        `- This session took over from packet ${inline(parent.id, 32)}${cite(parent.takenInAt)}, whose briefing has the earlier decisions and checks.`,
+        87,
+      ],
+    ],
+  ];
 }
 
 function laterExchanges({ turns, current, quote, timeline }: Story): Entry[] {

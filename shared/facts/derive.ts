@@ -1,4 +1,4 @@
-import type { Facts, ParentPacket, PlanFact, RuleFact } from "../schema/facts.ts";
+import type { Facts, GoalFact, ParentPacket, PlanFact, RuleFact } from "../schema/facts.ts";
 import type { Timeline } from "../schema/timeline.ts";
 import { doneIn, findCutOff, findOpenWork, OPEN_CAP } from "./conversation/open-work.ts";
 import { isWithdrawal, laterWords, overrules } from "./conversation/overruled.ts";
@@ -11,6 +11,7 @@ import { deriveWorkFacts } from "./work.ts";
 
 export const RULE_CAP = 40;
 export const CORRECTION_CAP = 15;
+const WITHDRAWN_MARK = "[a rule that the user later took back]";
 
 export interface FactsOptions {
   workspace: string;
@@ -29,15 +30,20 @@ export async function deriveFacts(timeline: Timeline, { workspace, goal, parent 
   const carried = declared ? null : inherited;
   const isDone = carried ? doneIn(turns, timeline, ownWork) : () => false;
 
-  const standing = declared ?? carried?.goal ?? openingGoal(turns) ?? null;
-  const origin = carried?.origin ?? (goal === null ? undefined : standing);
   const rules = standingRules(turns, timeline, inherited?.rules ?? []);
+  const inForce = <Fact extends GoalFact>(fact: Fact): Fact => withoutRules(fact, rules.withdrawn);
+  const found = declared ?? carried?.goal ?? openingGoal(turns);
+  const standing = found ? inForce(found) : null;
+  const origin = carried?.origin ? inForce(carried.origin) : goal === null ? undefined : standing;
   const asked = findRequests(turns, timeline);
   const planned = findPlan(turns, timeline);
   const cutOff = findCutOff(turns, timeline);
+  // An agent that was told no more than to carry on, and closed its turn after edits, finished the request that was cut off.
+  const firstWork = turns.find(({ changes }) => changes > 0);
+  const carriedOn = firstWork?.closed && firstWork.intent !== "request" && firstWork.intent !== "question";
   const open = [
     ...findOpenWork(turns, timeline, { requests: asked.requests, cutOff, work: ownWork }),
-    ...(carried?.open ?? []).filter(({ text }) => !isDone(text)),
+    ...(carried?.open ?? []).filter(({ kind, text }) => !isDone(text) && !(kind === "request" && carriedOn)),
   ].filter((item, position, all) => all.findIndex(({ text }) => text === item.text) === position);
 
   const cuts = { rules: rules.omitted, requests: asked.omitted, plan: planned.omitted, open: open.length - OPEN_CAP };
@@ -45,9 +51,9 @@ export async function deriveFacts(timeline: Timeline, { workspace, goal, parent 
     goal: goal === null ? standing : { text: goal, evidence: null },
     ...(origin && origin.text !== goal && { origin }),
     rules: rules.kept,
-    requests: asked.requests.length > 0 ? asked.requests : (carried?.requests ?? []),
+    requests: (asked.requests.length > 0 ? asked.requests : (carried?.requests ?? [])).map(inForce),
     plan: planned.plan ?? openPart(carried?.plan, isDone),
-    open: open.slice(0, OPEN_CAP),
+    open: open.slice(0, OPEN_CAP).map(inForce),
     cut_off: cutOff,
     ...work,
     omitted: { ...work.omitted, ...Object.fromEntries(Object.entries(cuts).filter(([, amount]) => amount > 0)) },
@@ -59,7 +65,7 @@ function standingRules(
   turns: readonly Turn[],
   timeline: Timeline,
   inherited: readonly RuleFact[],
-): { kept: RuleFact[]; omitted: number } {
+): { kept: RuleFact[]; withdrawn: RuleFact[]; omitted: number } {
   const sentences = userSentences(turns);
   const own = findRules(sentences, timeline).filter(({ text }) => !isWithdrawal(text));
   const repeated = new Set(own.map(({ text }) => text.toLowerCase()));
@@ -79,7 +85,15 @@ function standingRules(
     const after = rule.packet ? 0 : rule.evidence;
     return !later.some((words) => words.evidence > after && takesBack(words));
   });
-  return { kept, omitted: all.length - capped.size };
+  const withdrawn = rules.filter((rule) => capped.has(rule) && !kept.includes(rule));
+  return { kept, withdrawn, omitted: all.length - capped.size };
+}
+
+/** A rule that was taken back must not live on inside the prompt that gave it. */
+function withoutRules<Fact extends GoalFact>(fact: Fact, withdrawn: readonly RuleFact[]): Fact {
+  const given = withdrawn.filter(({ evidence, packet }) => evidence === fact.evidence && packet === fact.packet);
+  const text = given.reduce((rest, rule) => rest.replace(rule.text, WITHDRAWN_MARK), fact.text);
+  return text === fact.text ? fact : { ...fact, text };
 }
 
 function openPart(plan: PlanFact | null | undefined, isDone: (step: string) => boolean): PlanFact | null {

@@ -63,7 +63,7 @@ test("after five hops with no model, the first goal and rules are there word for
 
 test("a rule that the user withdraws goes for good", async () => {
   const { hop } = chain();
-  await hop([user(GOAL), assistant("On it."), user(RULES.join(" ")), assistant("Noted.")]);
+  await hop(FIRST);
   await hop([user("You can edit files under vendor/ now."), assistant("Noted.")]);
   const { facts, content } = await hop([user("continue"), assistant("Going on.")]);
   expect(facts.rules.map(({ text }) => text)).toEqual([RULES[1]]);
@@ -118,4 +118,13 @@ test("a version 2 parent hands on the goal and next steps of its briefing", () =
     goal: { text: "Ship the importer.", evidence: null, packet: "old123", summarised: true },
     open: [{ text: "Add the CLI flag", packet: "old123" }],
   });
+});
+
+test("a request that was cut off stays open until a later session carries on with it and closes", async () => {
+  const { hop } = chain();
+  await hop([user(GOAL), edit("src/money.ts")]);
+  expect((await hop([assistant("Ready.")])).facts.open).toMatchObject([{ kind: "request", text: GOAL }]);
+  expect((await hop([user("continue"), edit("src/tax.ts"), assistant("That was the last one.")])).facts.open).toEqual(
+    [],
+  );
 });
