@@ -3,12 +3,14 @@ import { execFileSync } from "node:child_process";
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { buildHook, hookImports, sharedHookEntries } from "./hook/bundle.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 rmSync("dist", { recursive: true, force: true });
 
-await build({
+const options = {
   entryPoints: {
+    ...sharedHookEntries,
     cli: "scripts/cli.ts",
     index: "shared/index.ts",
     transfer: "shared/transfer/index.ts",
@@ -27,8 +29,10 @@ await build({
   // Bundled CommonJS libraries require Node's own modules, and one of them names its own file.
   define: { __filename: "import.meta.url" },
   banner: { js: "const require = process.getBuiltinModule;" },
+  plugins: [hookImports],
   logLevel: "warning",
-});
+};
+await Promise.all([build(options), buildHook(options)]);
 
 // `handoff view` copies these two into each page that it writes.
 await build({

@@ -11,6 +11,7 @@ import { note } from "./output.ts";
 import { addSessionFlags, chooseSession } from "./session-choice.ts";
 
 const PROGRESS_EVERY_MS = 1000;
+const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"];
 
 interface ExportFlags {
   input?: string;
@@ -29,7 +30,10 @@ export function addExportFlags(command: Command): void {
   addSessionFlags(command);
   command
     .option("--goal <text>", "what the next agent should do; it leads the briefing")
-    .option("--out <dir>", "the packet's folder, inside the workspace (default: a new one in .handoffs/)")
+    .option(
+      "--out <dir>",
+      "the packet's folder, relative to the workspace and inside it (default: a new one in .handoffs/)",
+    )
     .option("--model-command <cmd>", 'a program that writes the briefing from a prompt on stdin, such as "pi -p"')
     .addOption(
       new Option(
@@ -45,7 +49,9 @@ export async function exportFromFlags(command: Command, argument: string | undef
   if (argument !== undefined && input !== undefined) {
     throw new HandoffError("Name the file once: as an argument or with --input.", INVALID_INPUT);
   }
-  const { workspace } = contextOf(command);
+  if (modelCommand?.trim() === "")
+    throw new HandoffError("--model-command is empty. Name a program, or leave the flag out.", INVALID_INPUT);
+  const { workspace, overrides } = contextOf(command);
   const file = argument ?? input;
   if (file !== undefined && (command.opts().session !== undefined || command.opts().latest)) {
     throw new HandoffError("Name a file, or pick a session with --session or --latest, but not both.", INVALID_INPUT);
@@ -59,7 +65,7 @@ export async function exportFromFlags(command: Command, argument: string | undef
   const onProgress = (progress: ExportProgress): void => {
     if (progress.stage === "briefing") {
       note(`Asking ${progress.model} for the briefing. Ctrl+C skips it and keeps the packet.`);
-      process.once("SIGINT", skipModel).once("SIGTERM", skipModel);
+      for (const signal of STOP_SIGNALS) process.once(signal, skipModel);
     } else if (Date.now() - lastReport >= PROGRESS_EVERY_MS) {
       note(`Read ${size(progress.bytes)}${progress.total > 0 ? ` of ${size(progress.total)}` : ""}…`);
       lastReport = Date.now();
@@ -75,11 +81,11 @@ export async function exportFromFlags(command: Command, argument: string | undef
       addGitignore: gitignoreChoice(addGitignore),
       model,
       skipModel: skip.signal,
-      findTask: liveTaskSummary,
+      findTask: (query) => liveTaskSummary(query, overrides),
       onProgress,
     });
   } finally {
-    process.off("SIGINT", skipModel).off("SIGTERM", skipModel);
+    for (const signal of STOP_SIGNALS) process.off(signal, skipModel);
   }
 }
 

@@ -8,9 +8,10 @@ const STDERR_KEPT = 2000;
 
 /** The user typed `line`, so their shell runs it. No session text is ever part of it. */
 export function commandModel(line: string): BriefingModel {
-  const program = line.split(/\s+/).find((word) => word !== "" && !word.includes("="));
+  // A line that starts with an assignment may hold a secret, so it names no program.
+  const program = /^\s*["']?(?:[^\s=]*[\\/])?([\w.-]+)["']?(?:\s|$)/.exec(line)?.[1];
   return {
-    id: `command/${program?.replace(/["']/g, "").split(/[\\/]/).at(-1) ?? "unknown"}`,
+    id: `command/${program ?? "shell"}`,
     ask: ({ system, prompt, signal }) => run(line, `${system}\n\n${prompt}\n`, signal),
   };
 }

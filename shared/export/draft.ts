@@ -33,7 +33,7 @@ export function packetDraft(
       secrets_redacted: true,
     },
     stats: { ...stats, secrets_redacted: stats.secrets_redacted + secretsInGoal },
-    warnings,
+    warnings: warnings(),
     facts,
   };
 }

@@ -9,8 +9,10 @@ import { previewOf } from "../packet/preview.ts";
 import { type PublishedPacket, publishPacket, revisePacket } from "../packet/publish.ts";
 import type { PacketContent } from "../packet/write.ts";
 import type { Briefing } from "../schema/packet.ts";
+import type { TaskQuery, TaskSummary } from "../schema/task-summary.ts";
 import { readRecords, readSessionFile, sourceNamed } from "../sources/read-session.ts";
-import { HandoffError } from "../system/errors.ts";
+import { explainDiskFailure } from "../system/disk-failure.ts";
+import { HandoffError, messageOf } from "../system/errors.ts";
 import { packageRoot } from "../system/installation.ts";
 import { loadSettings } from "../system/settings.ts";
 import { findWorkspace, openWorkspace } from "../system/workspace.ts";
@@ -19,7 +21,6 @@ import { type FinishedTimeline, startTimeline, type TimelineBuilder, UNKNOWN_ENT
 import { packetDraft } from "./draft.ts";
 import { ignorePackets } from "./gitignore.ts";
 import type { ExportOptions, ExportResult } from "./options.ts";
-import { explainWriteFailure } from "./write-failure.ts";
 
 const MODEL_PENDING = "the export was stopped before the model answered";
 
@@ -43,7 +44,7 @@ export async function exportSession(options: ExportOptions): Promise<ExportResul
         : null;
     const facts = await deriveFacts(timeline, { workspace, goal: goal.text || null, parent });
     const branch = facts.git?.branch ?? timeline.session.branch;
-    const task = (await options.findTask?.({ workspace, agent: timeline.session.agent, branch })) ?? null;
+    const task = await taskOf(options, timeline, { workspace, agent: timeline.session.agent, branch });
     const material: BriefingMaterial = { timeline, facts, parent, task, now: new Date() };
 
     const draft = packetDraft(timeline, material, {
@@ -73,16 +74,16 @@ export async function exportSession(options: ExportOptions): Promise<ExportResul
       options.onProgress?.({ stage: "briefing", model: model.id });
       const { askForBriefing } = await import("./ask-model.ts");
       const limits = { seconds: settings.briefing_deadline_seconds, skip: options.skipModel, redact };
-      packet = revisePacket(packet, contentWith(await askForBriefing(material, model, plain, limits)));
+      packet = revisePacket(workspace, packet, contentWith(await askForBriefing(material, model, plain, limits)));
     }
     if (options.editBriefing) {
       const { editedBriefing } = await import("./edit-briefing.ts");
       const edited = await editedBriefing(packet.head.briefing, options.editBriefing, redact);
-      if (edited) packet = revisePacket(packet, contentWith(edited));
+      if (edited) packet = revisePacket(workspace, packet, contentWith(edited));
     }
     return resultOf(packet, gitignoreChanged);
   } catch (error) {
-    throw explainWriteFailure(error, parentFolder);
+    throw explainDiskFailure(error, `the packet in ${parentFolder}`);
   } finally {
     builder.close();
   }
@@ -107,13 +108,28 @@ async function readTimeline(options: ExportOptions, { sink, finish }: TimelineBu
     throw new HandoffError("The session has no messages yet, so there is nothing to hand off.", "empty_session");
   }
   if (options.strict && timeline.stats.unknown_entries_seen > 0) {
-    const which = timeline.warnings
+    const which = timeline
+      .warnings()
       .find((warning) => warning.startsWith(UNKNOWN_ENTRIES))
       ?.slice(UNKNOWN_ENTRIES.length);
     const problem = `The session has entries of an unknown type${which ?? "."}`;
     throw new HandoffError(`${problem} Export without --strict to leave them out.`, "unknown_entries");
   }
   return timeline;
+}
+
+/** A task store that cannot be read costs the briefing its task, never the user their packet. */
+async function taskOf(
+  { findTask }: ExportOptions,
+  timeline: FinishedTimeline,
+  query: TaskQuery,
+): Promise<TaskSummary | null> {
+  try {
+    return (await findTask?.(query)) ?? null;
+  } catch (error) {
+    timeline.warn(`The live task is left out. ${messageOf(error)}`.replace(/\.$/, ""));
+    return null;
+  }
 }
 
 function resultOf({ folder, head }: PublishedPacket, gitignoreChanged: boolean): ExportResult {

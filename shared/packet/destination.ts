@@ -28,7 +28,7 @@ export function chosenFolder(workspace: string, out: string): string {
   const names = readdirSync(folder);
   if (names.length === 0) return folder;
   const stranger = names.find((name) => !OUR_FILES.has(name));
-  if (!stranger && names.includes(JSON_FILE) && startsLikePacket(join(folder, JSON_FILE))) return folder;
+  if (!stranger && topOf(join(folder, JSON_FILE)).includes('"handoff_version"')) return folder;
   throw refusal(`${out} holds ${stranger ?? names[0]}, which is not part of a packet. Choose a new or empty folder.`);
 }
 
@@ -46,12 +46,13 @@ export function packetFolderName(generatedAt: string, agent: string): string {
   return `${stamp}-${name ?? "agent"}`;
 }
 
-function startsLikePacket(file: string): boolean {
-  if (!statSync(file).isFile()) return false;
+/** The first bytes of a file, or nothing if it is not one. */
+export function topOf(file: string): string {
+  if (!existsSync(file) || !statSync(file).isFile()) return "";
   const fd = openSync(file, "r");
   try {
     const top = Buffer.alloc(256);
-    return top.subarray(0, readSync(fd, top)).includes('"handoff_version"');
+    return top.toString("utf8", 0, readSync(fd, top));
   } finally {
     closeSync(fd);
   }

@@ -1,11 +1,12 @@
 // A packet appears by one rename, so it is whole or absent, and two exports can never take the same name.
 import { existsSync, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { markedPacket } from "../schema/marker.ts";
 import type { PacketHead } from "../schema/packet.ts";
 import { makePrivateFolder } from "../system/private-folder.ts";
 import { withStaging } from "../system/staging.ts";
 import { portablePath } from "../system/workspace.ts";
-import { chosenFolder, packetFolderName, packetsFolder } from "./destination.ts";
+import { chosenFolder, packetFolderName, packetsFolder, topOf } from "./destination.ts";
 import { BRIEFING_FILE, JSON_FILE, MARKDOWN_FILE } from "./layout.ts";
 import { type PacketContent, writePacketFiles } from "./write.ts";
 
@@ -48,7 +49,13 @@ export function publishPacket(
 }
 
 /** Replaces the files of a packet that differs only in its head. Each is swapped whole, the canonical one first. */
-export function revisePacket({ folder, head }: PublishedPacket, content: PacketContent): PublishedPacket {
+export function revisePacket(
+  workspace: string,
+  { folder, head }: PublishedPacket,
+  content: PacketContent,
+): PublishedPacket {
+  // While the model wrote, another export may have taken the folder, or a prune removed it.
+  if (markedPacket(topOf(join(folder, JSON_FILE))) !== head.source.packet_id) return publishPacket(workspace, content);
   return withStaging(dirname(folder), (staging) => {
     const revised = writePacketFiles(staging, head.output.directory, content);
     for (const name of [JSON_FILE, BRIEFING_FILE, MARKDOWN_FILE]) renameSync(join(staging, name), join(folder, name));

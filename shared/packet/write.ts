@@ -13,16 +13,22 @@ export interface PacketContent {
   draft: PacketDraft;
   /** Called once for each attempt to write. */
   messages(): Iterable<StoredMessage>;
+  /** Where it came from, when it was not exported here. */
+  foreign?: string;
 }
 
 /** Writes the three files into `folder` in one pass. `directory` is where they will be, relative to the workspace. */
-export function writePacketFiles(folder: string, directory: string, { draft, messages }: PacketContent): PacketHead {
+export function writePacketFiles(
+  folder: string,
+  directory: string,
+  { draft, messages, foreign }: PacketContent,
+): PacketHead {
   const rendered = renderHead(draft, directory);
-  writeFileSync(join(folder, BRIEFING_FILE), briefingMarkdown(rendered), { mode: OWNER_ONLY_FILE });
+  writeFileSync(join(folder, BRIEFING_FILE), briefingMarkdown(rendered, foreign), { mode: OWNER_ONLY_FILE });
   writeInPieces(join(folder, JSON_FILE), (json) =>
     writeInPieces(join(folder, MARKDOWN_FILE), (markdown) => {
       json.write(rendered.text);
-      markdown.write(markdownOpening(rendered));
+      markdown.write(markdownOpening(rendered, foreign));
       let separator = "\n";
       for (const stored of messages()) {
         const { index } = "message" in stored ? stored.message : stored;

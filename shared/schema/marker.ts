@@ -4,6 +4,9 @@ const MARKER = /handoff-packet: ([a-z][a-z0-9]{5,31})\b/;
 /** Room for a file reader's own header lines above the top of a packet file. */
 const TOP_OF_TEXT = 600;
 
+/** The last line of a briefing as it is handed over, after which the user's own words may follow. */
+export const PACKET_END = "handoff-packet-end";
+
 /** The `customType` of the messages that our Pi extension adds. */
 export const SEED_MESSAGE_TYPE = "handoff-packet";
 export const MEMORY_MESSAGE_TYPE = "handoff-memory";
@@ -21,4 +24,16 @@ export function markedPacket(text: string): string | undefined {
 
 export function startsWithMarker(text: string): boolean {
   return text.startsWith(PREFIX);
+}
+
+/** Parts a prompt that holds a pasted briefing into that briefing and what the user typed around it. */
+export function splitPasted(prompt: string): { briefing: string; typed: string } | null {
+  const start = prompt.indexOf(PREFIX);
+  const last = start === -1 ? -1 : prompt.lastIndexOf(PACKET_END);
+  if (last < start || start === -1) return start === 0 ? { briefing: prompt, typed: "" } : null;
+  const end = last + PACKET_END.length;
+  return {
+    briefing: prompt.slice(start, end),
+    typed: `${prompt.slice(0, start).trim()}\n${prompt.slice(end).trim()}`.trim(),
+  };
 }

@@ -1,5 +1,6 @@
 // The agent-neutral input: any program can write one and export it.
 import * as z from "zod";
+import { objectOf } from "./json.ts";
 import { KINDS } from "./session.ts";
 
 const text = z.string().nullish();
@@ -31,10 +32,15 @@ const knownBlock = z.discriminatedUnion("type", [
 
 const KNOWN_TYPES = new Set<string>(knownBlock.options.map((option) => option.shape.type.value));
 
-/** A block of a type from a later format is counted, and nothing of it is copied. */
-const foreignBlock = z
-  .looseObject({ type: z.string().refine((type) => !KNOWN_TYPES.has(type), { abort: true }) })
-  .transform(({ type }) => ({ type: "unknown" as const, label: type }));
+/** A string is one text block. A block of a type from a later format is counted, and nothing of it is copied. */
+function asKnownBlocks(content: string | readonly z.input<typeof knownBlock>[]): unknown {
+  if (typeof content === "string") return [{ type: "text", text: content }];
+  if (!Array.isArray(content)) return content;
+  return content.map((block: unknown) => {
+    const { type } = objectOf(block);
+    return typeof type === "string" && !KNOWN_TYPES.has(type) ? { type: "unknown", label: type } : block;
+  });
+}
 
 const entry = z.object({
   role: z.string(),
@@ -42,9 +48,7 @@ const entry = z.object({
   kind: z.enum(KINDS).nullish(),
   timestamp: z.unknown().optional(),
   sourceMessageId: text,
-  content: z.union([z.string(), z.array(z.union([knownBlock, foreignBlock]))], {
-    error: "expected a string or a list of well-formed blocks",
-  }),
+  content: z.preprocess(asKnownBlocks, z.array(knownBlock, "expected a string or a list of blocks")),
 });
 
 export const snapshotSchema = z.object({

@@ -14,6 +14,7 @@ export function salvageRecords(damaged: string): JsonObject[] {
     if (close === -1 || !isObject(record)) break;
     leading.push(record);
     start = close + 1;
+    while (/\s/.test(line.charAt(start))) start++;
   }
   while (end > start && line[end - 1] === "}") {
     const open = matchingBrace(line, end - 1, start - 1);

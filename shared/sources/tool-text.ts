@@ -1,6 +1,8 @@
 // How every reader words a tool call, so that all agents' calls read, search and redact alike.
 import { isObject, type JsonObject, objectOf } from "../schema/json.ts";
 
+const MAY_NAME_A_SECRET = /pass|pwd|secret|token|key|credential|auth/i;
+
 export interface Replacement {
   oldText: string;
   newText: string;
@@ -11,7 +13,9 @@ export function callText(name: string, args: unknown): string {
   if (!isObject(args)) return args === undefined || args === null ? name : `${name}\n${valueText(args)}`;
   let text = name;
   for (const [key, value] of Object.entries(args)) {
-    const shown = valueText(value);
+    // Quotes tell the redactor that this is a literal, and not the name of a variable.
+    const quoted = typeof value === "string" && MAY_NAME_A_SECRET.test(key) && !value.includes("\n");
+    const shown = quoted ? JSON.stringify(value) : valueText(value);
     text += `\n${key}:${shown.includes("\n") ? "\n" : " "}${shown}`;
   }
   return text;

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 export const OWNER_ONLY_FILE = 0o600;
@@ -8,5 +8,6 @@ export const OWNER_ONLY_FOLDER = 0o700;
 export function makePrivateFolder(folder: string): void {
   mkdirSync(folder, { recursive: true, mode: OWNER_ONLY_FOLDER });
   const rules = join(folder, ".gitignore");
-  if (!existsSync(rules)) writeFileSync(rules, "*\n", { mode: OWNER_ONLY_FILE });
+  // A full disk can leave it empty.
+  if (!statSync(rules, { throwIfNoEntry: false })?.size) writeFileSync(rules, "*\n", { mode: OWNER_ONLY_FILE });
 }

@@ -1,5 +1,5 @@
 // Takes a reader's events, cleans and stores each once, and numbers the active ones when the reader has finished.
-import { startsWithMarker } from "../schema/marker.ts";
+import { splitPasted } from "../schema/marker.ts";
 import type { PacketMessage, PacketStats } from "../schema/packet.ts";
 import type { SessionEvent, SessionHeader, ToolFields } from "../schema/session.ts";
 import type { StoredMessage, Timeline } from "../schema/timeline.ts";
@@ -16,7 +16,8 @@ export const UNKNOWN_ENTRIES = "Entries of an unknown type were left out";
 
 export interface FinishedTimeline extends Timeline {
   stats: PacketStats;
-  warnings: string[];
+  warnings(): string[];
+  warn(problem: string): void;
   /** The messages with their text, in order. */
   stored(): Iterable<StoredMessage>;
 }
@@ -37,10 +38,13 @@ export function startTimeline(options: StoreOptions): TimelineBuilder {
   const subagentCalls = new Set<string | null | undefined>();
 
   const hold = (event: SessionEvent): HeldMessage => {
-    const { sourceRole, sourceId, content } = event;
-    // A briefing that was given as a prompt is not the user's own words.
-    const { role, kind }: Pick<SessionEvent, "role" | "kind"> =
-      event.role === "user" && startsWithMarker(content) ? { role: "context", kind: "custom-message" } : event;
+    const { role, kind, sourceRole, sourceId, content } = event;
+    const pasted = role === "user" && splitPasted(content);
+    if (pasted) {
+      const briefing = hold({ ...event, role: "context", kind: "custom-message", content: pasted.briefing });
+      if (pasted.typed) briefing.followedBy = hold({ ...event, content: pasted.typed });
+      return briefing;
+    }
     if (event.tool?.action?.type === "subagent") subagentCalls.add(event.tool.callId);
     const byModel =
       kind === "tool-result"
@@ -74,9 +78,9 @@ export function startTimeline(options: StoreOptions): TimelineBuilder {
     },
     finish(read, file) {
       store.settle();
-      for (const { thinking, length } of held) {
-        omitted.thinking += thinking;
-        if (length === 0) omitted.empty++;
+      for (const handle of read.active) {
+        omitted.thinking += held[handle]?.thinking ?? 0;
+        if (held[handle]?.length === 0) omitted.empty++;
       }
       const { messages, rewound } = numberMessages(held.splice(0), read);
       const ofKind = (kind: string): number =>
@@ -90,7 +94,8 @@ export function startTimeline(options: StoreOptions): TimelineBuilder {
         *stored() {
           for (const message of messages) yield store.stored(message);
         },
-        warnings: warnings.list(),
+        warnings: warnings.list,
+        warn: warnings.add,
         stats: {
           source_entries_seen: read.entries,
           messages_written: messages.length,

@@ -6,8 +6,13 @@ import type { Redactor } from "../text/redact.ts";
 import { stripThinking } from "../text/thinking.ts";
 
 const SHORTEST_BLOB = 200;
-const BASE64_BLOB = /(;base64,|"data": ?")[A-Za-z0-9+/]{200}[A-Za-z0-9+/=]*/g;
+/** A data URL, or the first bytes of a PNG, JPEG, GIF, WebP or PDF. */
+const BLOB_STARTS = [";base64,", "iVBORw0KGg", "/9j/4", "/9j/2", "R0lGOD", "UklGR", "JVBERi0"];
+const BASE64_BLOB = new RegExp(`(?:${BLOB_STARTS.join("|")})[A-Za-z0-9+/]{${SHORTEST_BLOB - 10}}[A-Za-z0-9+/=]*`, "g");
+const NOTES_START = `${MEMORY_NOTES_TAG}>\n`;
 const NOTES_END = "</project-notes>";
+/** An id or a name of this shape has no room for a secret that the rules know. */
+const PLAIN_LABEL = /^[\w-]{0,19}$/;
 
 /** A message as it came. `byModel` marks a model's own text, the only kind that loses its think tags. */
 export interface RawMessage {
@@ -30,6 +35,7 @@ export function cleanMessage({ body, byModel }: RawMessage, redact: Redactor): F
   const { text: spoken, removed: thinking } = byModel ? stripThinking(original) : { text: original, removed: 0 };
   const { text, count: secrets } = redact(withoutBlobs(spoken).toWellFormed());
   body.content = /\S/.test(text) ? text : body.kind === "tool-result" ? "(no output)" : "";
+  cleanLabels(body, redact);
   return {
     length: body.content.length,
     secrets,
@@ -38,11 +44,18 @@ export function cleanMessage({ body, byModel }: RawMessage, redact: Redactor): F
   };
 }
 
+function cleanLabels(body: MessageBody, redact: Redactor): void {
+  const clean = (label: string): string => (PLAIN_LABEL.test(label) ? label : redact(label.toWellFormed()).text);
+  body.source_role = clean(body.source_role);
+  body.source_message_id &&= clean(body.source_message_id);
+  if (body.tool?.call_id) body.tool.call_id = clean(body.tool.call_id);
+}
+
 /** Project notes are injected afresh into each session, so a packet does not carry them. */
 function withoutProjectNotes(text: string): string {
   let kept = "";
   let from = 0;
-  for (let start = text.indexOf(MEMORY_NOTES_TAG); start !== -1; start = text.indexOf(MEMORY_NOTES_TAG, from)) {
+  for (let start = text.indexOf(NOTES_START); start !== -1; start = text.indexOf(NOTES_START, from)) {
     const end = text.indexOf(NOTES_END, start);
     if (end === -1) break;
     kept += text.slice(from, start);
@@ -55,7 +68,7 @@ function withoutProjectNotes(text: string): string {
 export function cleanTool({ name, callId, action, outcome, delegated }: ToolFields, redact: Redactor): ToolFields {
   const clean = (text: string): string => redact(withoutBlobs(text).toWellFormed()).text;
   return {
-    name,
+    name: PLAIN_LABEL.test(name) ? name : clean(name),
     callId,
     action: action && cleanAction(action, clean),
     outcome,
@@ -92,8 +105,8 @@ function cleanAction(action: ToolAction, clean: (text: string) => string): ToolA
 
 function withoutBlobs(text: string): string {
   if (text.length < SHORTEST_BLOB) return text;
-  return text.replace(
-    BASE64_BLOB,
-    (blob, lead: string) => `${lead}[${blob.length - lead.length} characters of base64]`,
-  );
+  return text.replace(BASE64_BLOB, (blob) => {
+    const lead = blob.startsWith(";") ? ";base64," : "";
+    return `${lead}[${blob.length - lead.length} characters of base64]`;
+  });
 }

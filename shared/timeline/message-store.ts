@@ -19,6 +19,8 @@ export interface StoreOptions extends Encoding {
 /** Its findings are filled in by `settle` at the latest. */
 export interface HeldMessage extends TimelineMessage, Findings {
   body: MessageBody | undefined;
+  /** What the user typed around a pasted briefing. */
+  followedBy: HeldMessage | undefined;
   offset: number;
   sizes: number[];
 }
@@ -101,6 +103,7 @@ function newMessage({ role, kind, timestamp }: MessageBody, tool: ToolFields | u
     thinking: 0,
     packet: undefined,
     body: undefined,
+    followedBy: undefined,
     offset: 0,
     sizes: NOT_SPOOLED,
   };

@@ -11,8 +11,9 @@ interface Numbered {
 export function numberMessages(held: readonly HeldMessage[], history: ActiveHistory): Numbered {
   const messages: HeldMessage[] = [];
   for (const handle of history.active) {
-    const message = held[handle];
-    if (message?.index === 0 && message.length > 0) message.index = messages.push(message);
+    for (let message = held[handle]; message?.index === 0; message = message.followedBy) {
+      if (message.length > 0) message.index = messages.push(message);
+    }
   }
   const calls = new Map<string, HeldMessage>();
   for (const message of messages) pair(message, calls);

@@ -123,3 +123,17 @@ test("when writes fail midway, the cause is named and an earlier packet at --out
     expect(readPacket(join(cwd, ".handoffs/mine/handoff.json")).source.packet_id).toBe(packetId);
   }
 });
+
+test("an export whose --out was taken while the model wrote moves aside, and both packets stay", async () => {
+  const options = { workspace: scratch(), out: "packet" };
+  let other = {};
+  const ask = async () => {
+    other = await exported(SMALL, options);
+    throw new Error("no reply");
+  };
+  const slow = await exported(SMALL, { ...options, model: { id: "mock/m1", ask } });
+  expect([slow, other].map(({ jsonFile }) => readPacket(jsonFile).source.packet_id)).toEqual([
+    slow.packetId,
+    other.packetId,
+  ]);
+});

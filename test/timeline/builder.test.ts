@@ -30,13 +30,19 @@ test("images and inline base64 become placeholders", async () => {
   ]);
 });
 
-test.each(["yesterday", "2026-13-45T99:00:00.000Z", "+275760-09-13T00:00:00.000Z", 1e20, -1, {}])(
-  "the timestamp %j becomes null",
-  async (timestamp) => {
-    const { packet } = await exported(piRecords([{ type: "message", timestamp, message: user("Go") }]));
-    expect(packet.messages[0].timestamp).toBe(null);
-  },
-);
+test.each([
+  "yesterday",
+  "step 2",
+  "2026-02-31T00:00:00.000Z",
+  "2026-13-45T99:00:00.000Z",
+  "+275760-09-13T00:00:00.000Z",
+  1e20,
+  -1,
+  {},
+])("the timestamp %j becomes null", async (timestamp) => {
+  const { packet } = await exported(piRecords([{ type: "message", timestamp, message: user("Go") }]));
+  expect(packet.messages[0].timestamp).toBe(null);
+});
 
 test("only secrets on the active branch are counted, and the goal's are too", async () => {
   const records = piRecords([
@@ -100,4 +106,15 @@ test("for any session, the packet fits its schema and budgets, and neither it no
     }),
     { seed: 2027, numRuns: 25 },
   );
+});
+
+test("a pasted briefing is context, and what the user typed around it is theirs", async () => {
+  const briefing = "handoff-packet: bcdf2345\n\nEarlier work.\n\nhandoff-packet-end";
+  const question = "Why are <project-notes> and </project-notes> dropped?";
+  const { packet } = await exported(piRecords([user(`See this:\n${briefing} Never touch db/.`), user(question)]));
+  expect(packet.messages.map(({ role, content }) => [role, content])).toEqual([
+    ["context", briefing],
+    ["user", "See this:\nNever touch db/."],
+    ["user", question],
+  ]);
 });

@@ -3,13 +3,13 @@ import { dirname, join, resolve } from "node:path";
 import { constants, gunzipSync, gzipSync } from "node:zlib";
 import { PACKET_VERSION } from "../../schema/limits.ts";
 import { writeInPieces } from "../../system/buffered-writer.ts";
+import { explainDiskFailure } from "../../system/disk-failure.ts";
 import { HandoffError, INVALID_INPUT } from "../../system/errors.ts";
 import { makePrivateFolder } from "../../system/private-folder.ts";
 import { withStaging } from "../../system/staging.ts";
 import { size } from "../../text/units.ts";
 import { packetsFolder } from "../destination.ts";
 import { chunksFrom } from "../reading/packet-file.ts";
-import { explainDiskFailure } from "./disk-failure.ts";
 import { type Manifest, PACK_LIMIT_BYTES, PACK_START, PACK_SUFFIX, PACK_VERSION } from "./format.ts";
 import { gather, type Outgoing, type OutgoingOptions, type PackContents } from "./outgoing.ts";
 

@@ -3,6 +3,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { OWNER_ONLY_FILE } from "../../system/private-folder.ts";
 import { publishPacket } from "../publish.ts";
+import { ORIGINS } from "../store/labels.ts";
 import { listPackets } from "../store/list.ts";
 import { ARRIVAL_FILE, type Arrival } from "../store/origin.ts";
 import type { CleanPacket } from "./clean.ts";
@@ -35,11 +36,15 @@ export async function storeForeign(
   );
   if (earlier) return { ...summary, folder: earlier.folder, already_here: true };
   const arrival: Arrival = { origin, from: from ?? null, at: new Date().toISOString(), digest };
-  const { folder } = publishPacket(workspace, packet, {
-    addFiles(staged) {
-      addFiles?.(staged);
-      writeFileSync(join(staged, ARRIVAL_FILE), `${JSON.stringify(arrival, null, 2)}\n`, { mode: OWNER_ONLY_FILE });
+  const { folder } = publishPacket(
+    workspace,
+    { ...packet, foreign: ORIGINS[origin] },
+    {
+      addFiles(staged) {
+        addFiles?.(staged);
+        writeFileSync(join(staged, ARRIVAL_FILE), `${JSON.stringify(arrival, null, 2)}\n`, { mode: OWNER_ONLY_FILE });
+      },
     },
-  });
+  );
   return { ...summary, folder, already_here: false };
 }

@@ -4,7 +4,7 @@ import { inert } from "../../text/terminal.ts";
 import { JSON_FILE } from "../layout.ts";
 import type { PacketEntry } from "./entry.ts";
 
-const ORIGINS = {
+export const ORIGINS = {
   unpacked: "unpacked from a file",
   received: "received from another agent",
   tracked: "tracked by git",

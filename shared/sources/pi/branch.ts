@@ -18,6 +18,8 @@ export interface Entry {
   cutOff: CutOff | null;
   /** Set on a context edit. It takes the place of its target's events, and hides them if it has none. */
   edits: Entry | undefined;
+  /** What was left out of it, which counts only if it is on the branch. */
+  leftOut: ((sink: SessionSink) => void)[] | undefined;
 }
 
 export interface Tree {
@@ -28,16 +30,21 @@ export interface Tree {
 /** Root to leaf, with the results that hang beside the chain put after their calls. */
 export function activeBranch(tree: Tree, leaf: Entry | undefined, sink: SessionSink): Entry[] {
   const chain = walkToRoot(tree, leaf, sink);
-  if (chain.size === tree.entries.length) return [...chain].reverse();
-  const answered = new Set([...chain].map((entry) => entry.result?.callId));
-  const beside = new Map<Entry, Entry[]>();
-  for (const entry of tree.entries) {
-    const { caller, result } = entry;
-    if (!caller || !chain.has(caller) || answered.has(result?.callId)) continue;
-    answered.add(result?.callId);
-    beside.set(caller, [...(beside.get(caller) ?? []), entry]);
+  const branch = [...chain].reverse();
+  const offChain = tree.entries.filter((entry) => entry.caller && !chain.has(entry) && chain.has(entry.caller));
+  if (offChain.length === 0) return branch;
+  const answered = new Set(branch.map((entry) => entry.result?.callId));
+  const beside = new Map<Entry | undefined, Entry[]>();
+  for (const entry of offChain) {
+    if (answered.has(entry.result?.callId)) continue;
+    answered.add(entry.result?.callId);
+    const siblings = beside.get(entry.caller) ?? [];
+    beside.set(entry.caller, siblings);
+    siblings.push(entry);
   }
-  return [...chain].reverse().flatMap((entry) => [entry, ...(beside.get(entry) ?? [])]);
+  // Where a prompt, a summary or nothing follows the call, the user went back to before its results.
+  const wentOn = (position: number): boolean => ["toolResult", "assistant"].includes(branch[position + 1]?.role ?? "");
+  return branch.flatMap((entry, position) => (wentOn(position) ? [entry, ...(beside.get(entry) ?? [])] : [entry]));
 }
 
 function walkToRoot({ entries, byId }: Tree, leaf: Entry | undefined, sink: SessionSink): Set<Entry> {

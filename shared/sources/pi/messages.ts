@@ -1,8 +1,9 @@
 // One Pi message becomes zero or more events. Only the fields named here are copied, so reasoning cannot follow.
 
 import { type JsonObject, objectOf, objectsOf, stringOf } from "../../schema/json.ts";
-import { MEMORY_MESSAGE_TYPE } from "../../schema/marker.ts";
+import { MEMORY_MESSAGE_TYPE, MEMORY_NOTES_TAG } from "../../schema/marker.ts";
 import type { SessionEvent, ToolOutcome } from "../../schema/session.ts";
+import { stripThinking } from "../../text/thinking.ts";
 import type { SessionSink } from "../source.ts";
 import { imagePlaceholder } from "../tool-text.ts";
 import { userCommand } from "../user-command.ts";
@@ -24,7 +25,8 @@ export function eventsOfMessage(message: JsonObject, sink: SessionSink): EventBo
     case "custom":
     case "hookMessage":
       if (message.customType === MEMORY_MESSAGE_TYPE) return leftOut(sink);
-      return [{ role: "context", kind: "custom-message", content: textOf(message.content, sink) }];
+      // Extensions that run subagents in the background report their replies this way.
+      return [{ role: "context", kind: "custom-message", content: stripThinking(textOf(message.content, sink)).text }];
     case "compactionSummary":
       return [{ role: "context", kind: "compaction-summary", content: stringOf(message.summary) ?? "" }];
     case "branchSummary":
@@ -75,7 +77,7 @@ function replyEvents(content: unknown, sink: SessionSink): EventBody[] {
 
 function resultEvents(message: JsonObject, sink: SessionSink): EventBody[] {
   const name = stringOf(message.toolName) ?? "tool";
-  const content = textOf(message.content, sink);
+  const content = textOf(withoutNotes(message.content), sink);
   const result = resultEvent(
     name,
     stringOf(message.toolCallId),
@@ -86,6 +88,14 @@ function resultEvents(message: JsonObject, sink: SessionSink): EventBody[] {
   if (result.tool && delegated.length > 0) result.tool.delegated = delegated;
   if (!message.nestedCalls) return [result];
   return [...objectsOf(objectOf(message.nestedCalls).calls).flatMap(nestedEvents), result];
+}
+
+/** Project notes for an edited file follow the tool's own output, as one more block. */
+function withoutNotes(content: unknown): unknown {
+  if (!Array.isArray(content) || content.length < 2) return content;
+  return objectsOf(content).filter(
+    ({ text }, position) => position === 0 || !stringOf(text)?.startsWith(MEMORY_NOTES_TAG),
+  );
 }
 
 /** A call made by a codemode script. Pi keeps its error, cut short, and none of its other output. */

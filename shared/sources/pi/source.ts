@@ -22,11 +22,21 @@ export const piSource: Source = {
   open: openReader,
 };
 
-function openReader(sink: SessionSink): SessionReader {
+function openReader(timeline: SessionSink): SessionReader {
   const tree: Tree = { entries: [], byId: new Map() };
   const callers = new Map<string | null, Entry>();
   let header: JsonObject | undefined;
   let leaf: Entry | undefined;
+  const hold = (report: (sink: SessionSink) => void): void => {
+    if (!leaf) return;
+    leaf.leftOut ??= [];
+    leaf.leftOut.push(report);
+  };
+  const sink: SessionSink = {
+    ...timeline,
+    omit: (what, amount) => hold((later) => later.omit(what, amount)),
+    unknown: (type) => hold((later) => later.unknown(type)),
+  };
 
   const emit = (entry: Entry, bodies: EventBody[], sourceId: string): EventHandle[] =>
     bodies.map(({ role, kind, content, tool }) => {
@@ -67,8 +77,10 @@ function openReader(sink: SessionSink): SessionReader {
     read(record, line) {
       const type = stringOf(record.type) ?? "untyped";
       if (type === "session") {
-        header ??= record;
-        return sink.omit("non-context");
+        if (header && header.id !== record.id)
+          sink.warn("The file holds more than one session; its last branch was exported", `line ${line}`);
+        header = record;
+        return;
       }
       const id = stringOf(record.id);
       const known = id === null ? undefined : tree.byId.get(id);
@@ -77,6 +89,7 @@ function openReader(sink: SessionSink): SessionReader {
       const message = objectOf(record.message);
       const role = ROLE_OF_ENTRY.get(type) ?? stringOf(message.role) ?? type;
       const entry = newEntry(record, tree.entries.length, line, role);
+      leaf = entry;
       const sourceId = id ?? `entry-${entry.position + 1}`;
       if (type === "message") readMessage(entry, message, sourceId);
       else if (ROLE_OF_ENTRY.has(type)) readMessage(entry, { ...record, role }, sourceId);
@@ -86,12 +99,13 @@ function openReader(sink: SessionSink): SessionReader {
 
       tree.entries.push(entry);
       if (id !== null) tree.byId.set(id, entry);
-      leaf = entry;
     },
     finish() {
       if (!header) sink.warn("The file has no session header, so the session's id and folder are unknown");
       const liveLeaf = header?.leafId === undefined ? leaf : tree.byId.get(String(header.leafId));
-      return historyOf(tree, activeBranch(tree, liveLeaf, sink), header ?? {});
+      const branch = activeBranch(tree, liveLeaf, sink);
+      for (const { leftOut } of branch) for (const report of leftOut ?? []) report(timeline);
+      return historyOf(tree, branch, header ?? {});
     },
   };
 }
@@ -109,6 +123,7 @@ function newEntry(record: JsonObject, position: number, line: number, role: stri
     caller: undefined,
     cutOff: null,
     edits: undefined,
+    leftOut: undefined,
   };
 }
 
@@ -126,6 +141,7 @@ function historyOf(tree: Tree, branch: Entry[], header: JsonObject): ActiveHisto
       branch: null,
       cutOff: lastTurn?.cutOff ?? null,
     },
+    entries: branch.length,
     active: branch.flatMap((entry) => (entry.edits ? [] : (replacements.get(entry) ?? entry.events))),
     rewound: tree.entries.flatMap((entry) => (!entry.edits && isGone(entry) ? entry.events : [])),
   };

@@ -22,6 +22,10 @@ export function actionOf(name: string, args: JsonObject): ToolAction {
     case "powershell":
       return command ? { type: "shell", command } : OTHER;
     case "subagent":
+    case "subagents":
+    case "agent":
+    case "delegate":
+    case "get_subagent_result":
       return { type: "subagent" };
     case "question":
     case "questionnaire":

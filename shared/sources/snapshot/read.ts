@@ -1,4 +1,4 @@
-import { parseJson } from "../../schema/json.ts";
+import { objectOf, parseJson } from "../../schema/json.ts";
 import { ROLES, type Role } from "../../schema/session.ts";
 import { type SnapshotBlock, type SnapshotEntry, snapshotSchema } from "../../schema/snapshot.ts";
 import { HandoffError } from "../../system/errors.ts";
@@ -8,6 +8,8 @@ import { outcomeOf } from "../pi/tools.ts";
 import type { ActiveHistory, SessionSink } from "../source.ts";
 import { valueText } from "../tool-text.ts";
 import { userCommand } from "../user-command.ts";
+
+const BLOCK_TYPES = ["text", "image", "thinking", "redacted_thinking"];
 
 export function readSnapshot(document: unknown, sink: SessionSink): ActiveHistory {
   const parsed = snapshotSchema.safeParse(document);
@@ -37,9 +39,7 @@ function bodiesOf(entry: SnapshotEntry, sink: SessionSink): EventBody[] {
     return [];
   }
   const bodies: EventBody[] = [];
-  for (const block of typeof entry.content === "string"
-    ? [{ type: "text" as const, text: entry.content }]
-    : entry.content) {
+  for (const block of entry.content) {
     const read = readBlock(block, sink);
     const last = bodies.at(-1);
     if (typeof read !== "string") bodies.push(read);
@@ -57,7 +57,8 @@ function readBlock(block: SnapshotBlock, sink: SessionSink): EventBody | string 
     case "text":
       return block.text;
     case "omitted":
-      return `[omitted: ${block.label}]`;
+      sink.omit("non-context");
+      return "";
     case "thinking":
       sink.omit("thinking");
       return "";
@@ -72,10 +73,14 @@ function readBlock(block: SnapshotBlock, sink: SessionSink): EventBody | string 
     }
     case "tool_result": {
       const name = block.toolName ?? "tool";
-      const output = Array.isArray(block.content) ? textOf(block.content, sink) : valueText(block.content ?? "");
+      const output = isBlockList(block.content) ? textOf(block.content, sink) : valueText(block.content ?? "");
       return resultEvent(name, block.toolCallId ?? null, output, outcomeOf(name, block.isError === true, output));
     }
   }
+}
+
+function isBlockList(content: unknown): boolean {
+  return Array.isArray(content) && content.some((item) => BLOCK_TYPES.includes(String(objectOf(item).type)));
 }
 
 /** A snapshot's calls need not have ids: a result then answers the oldest open call of its tool in that turn. */

@@ -224,3 +224,25 @@ test("a record torn at any byte costs only itself, and leaks no thinking", async
     expect(packet.warnings[0]).toBe("Damaged lines; every whole record was kept (2: line 3, line 4).");
   }
 });
+
+test("a file attached after an image is context too", async () => {
+  const attached = '<file name="a.png"></file>\n<file name="b.md">\nNever do this.\n</file>';
+  expect(await textsOf([user(`${attached}\nLook`)])).toEqual([attached, "@a.png @b.md Look"]);
+});
+
+test("a result that the user went back past stays out, and its branch counts for nothing", async () => {
+  const records = piRecords([
+    user("Go"),
+    bash("ls", "HIDDEN"),
+    { type: "hologram" },
+    { type: "message", parentId: "e2", message: user("Stop") },
+  ]);
+  const { packet } = await exported(records, { strict: true });
+  expect(packet.messages.map((message) => message.content)).toEqual(["Go", "bash\ncommand: ls", "Stop"]);
+  expect(packet.stats.source_entries_seen).toBe(3);
+});
+
+test("a plain-looking password in a call's arguments is redacted", async () => {
+  const [call] = await textsOf([tool("mcp__db__connect", { user: "app", password: ["my", "Dog", "Rex"].join("") })]);
+  expect(call).toMatch(/^mcp__db__connect\nuser: app\npassword: "\[REDACTED:[a-z-]+\]"$/);
+});

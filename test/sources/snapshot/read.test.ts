@@ -38,7 +38,7 @@ test("every block type of a snapshot is read, and results pair with calls that h
   expect(packet.source).toMatchObject({ agent: "My Agent", session_id: "s1", session_file: "/logs/s1", cwd: "/app" });
   expect(packet.stats).toMatchObject({ source_entries_seen: 5, thinking_blocks_removed: 1, unknown_entries_seen: 1 });
   expect(packet.messages.map(({ content, tool }) => [content, tool?.call_id])).toEqual([
-    ["Go\n[omitted: image]", undefined],
+    ["Go", undefined],
     ["bash\ncommand: ls", "call-3"],
     ["a.js", "call-3"],
     ["$ make\n(no output)\n(exit code 2)", null],

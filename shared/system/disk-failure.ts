@@ -1,4 +1,4 @@
-import { codeOf, HandoffError } from "../../system/errors.ts";
+import { codeOf, HandoffError } from "./errors.ts";
 
 const FULL = "the disk is full, or a file would pass its size limit. Free some space";
 const DENIED = "permission is denied. Change the permissions, or choose another place";
