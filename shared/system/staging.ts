@@ -1,9 +1,9 @@
 // Work in progress lives in a self-ignoring folder named after its process, and is published by rename.
-import { lstatSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { lstatSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { codeOf } from "./errors.ts";
-import { makePrivateFolder, OWNER_ONLY_FOLDER } from "./private-folder.ts";
+import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER } from "./private-folder.ts";
 
 const STAGING_NAME = /^\.handoff-tmp-(\d+)-(\w*)-\w+$/;
 const ABANDONED_AFTER_MS = 24 * 60 * 60 * 1000;
@@ -15,7 +15,10 @@ export function withStaging<Result>(parent: string, work: (folder: string) => Re
   sweep(parent, machine);
   const folder = join(parent, `.handoff-tmp-${process.pid}-${machine}-${Math.random().toString(36).slice(2)}`);
   try {
-    makePrivateFolder(folder);
+    mkdirSync(folder, { mode: OWNER_ONLY_FOLDER });
+    // Git never lists a file of this name, so not even a kill between these two lines shows in its status.
+    writeFileSync(join(folder, ".git"), "*\n", { mode: OWNER_ONLY_FILE });
+    renameSync(join(folder, ".git"), join(folder, ".gitignore"));
     return work(folder);
   } finally {
     rmSync(folder, { recursive: true, force: true });

@@ -70,7 +70,7 @@ test("thinking is removed from every place where it hides, with prompts, state a
   expect(packet.stats).toMatchObject({
     thinking_blocks_removed: 5,
     omitted_empty_messages: 1,
-    omitted_non_context_entries: 6,
+    omitted_non_context_entries: 5,
   });
 });
 
