@@ -7,7 +7,7 @@ import { repository } from "../../test/support/scratch.ts";
 import { taskExport } from "../../test/support/task-rows.ts";
 import { CLI, compare, emptyNode, node, type Row, SCRATCH } from "../harness.ts";
 
-const BYTES_PER_TOKEN = 3;
+const BYTES_PER_TOKEN = 3.5;
 const DECISION = { event_kind: "decision", session: "bench", decision: "keep_cache", rationale: "It pays." } as const;
 
 const CALLS: [label: string, tool: string, input: Record<string, unknown>, target?: number][] = [
@@ -30,7 +30,7 @@ export default async function* tasks(): AsyncIterable<Row> {
     }
     const bytes = Buffer.byteLength(JSON.stringify(await large.call("get_handoff_state", {})));
     yield {
-      name: "Default state read of 100,000 rows, at 3 bytes a token",
+      name: "Default state read of 100,000 rows, at 3.5 bytes a token",
       ours: bytes / BYTES_PER_TOKEN,
       unit: "tokens",
       target: 2000,

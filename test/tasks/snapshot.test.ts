@@ -82,7 +82,14 @@ async function exported(project, task_ref = "T1") {
 
 const STEPS = [
   (p, text) =>
-    p.decide("d", { task_ref: "T1", rationale: text, changed_files: ["a.ts"], input_tokens: 3, actor: { model: "m" } }),
+    p.decide("d", {
+      task_ref: "T1",
+      session: "0b8e4c52-7f1a-4d39-9c66-e2a5d1f08b73",
+      rationale: text,
+      changed_files: ["a.ts"],
+      input_tokens: 3,
+      actor: { model: "m" },
+    }),
   (p, text, n) => p.test(text, n % 2 === 0, { task_ref: "T1", result: `${text}\nok`, traces: [text], exit_code: n }),
   (p, text) => p.block(text, { task_ref: "T1" }),
   (p) => p.call.recordEvent({ task_ref: "T1", event_kind: "blocker", operation: "resolve", blocker_id: 1 }),
@@ -268,7 +275,7 @@ test("an archive keeps a snapshot, and no later archive overwrites a pruned one"
 
 test("the other tool's database is never touched, and calls say how to bring it over", async () => {
   const { cwd, call } = tasksIn(repository({ ".task-state/handoff.db": "theirs" }));
-  const advice = "then `handoff task import --input-path FILE`";
+  const advice = " task import --input-path FILE`";
   expect((await call.getHandoffState()).warnings[0]).toContain(advice);
   expect((await call.getTouchedFiles()).data.error).toContain(advice);
   await call.setHandoffState({ task_ref: "T1", objective: "x" });

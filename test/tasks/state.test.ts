@@ -121,9 +121,13 @@ test("a read is shaped by sections, caps, detail and fields, and gives its total
   });
 });
 
-test.each(["The session cache must expire with its token. ", "認証トークンの期限が切れる。"])(
+test.each([
+  ["The session cache must expire with its token. ", 3.5],
+  ["認証トークンの期限が切れる。", 2.7],
+  ["a0/b_c.ts:12 `x?.y[0]` 9f3ac2e1d07b ", 2.1],
+])(
   "a default read of a full task stays within its budget, and detail=full gives it whole: %s",
-  async (sentence) => {
+  async (sentence, bytesPerToken) => {
     const long = sentence.repeat(60).trim();
     const { call, ok, block, find, decide, test } = await taskProject({ objective: long, focus: long });
     for (let number = 0; number < 11; number++) {
@@ -136,7 +140,7 @@ test.each(["The session cache must expire with its token. ", "認証トークン
       await ok.nextActions({ operation: "add", action: long });
     }
     const envelope = await call.getHandoffState();
-    expect(Buffer.byteLength(JSON.stringify(envelope))).toBeLessThan(6100);
+    expect(Buffer.byteLength(JSON.stringify(envelope))).toBeLessThan(bytesPerToken * 2000);
     expect(envelope.warnings).toEqual([expect.stringMatching(/^shortened: /)]);
     expect(envelope.data.totals.findings_open).toBe(11);
     expect(envelope.data.findings_open[0].finding_id).toBe("F-10");

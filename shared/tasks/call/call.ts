@@ -51,6 +51,6 @@ async function advising<Result>(advice: string | undefined, work: () => Promise<
   } catch (error) {
     if (!advice || !(error instanceof HandoffError) || !/^(no_active_task|task_not_found)$/.test(error.code))
       throw error;
-    throw new HandoffError(`${error.message} ${advice}`, error.code, error.details);
+    throw new HandoffError(`${error.message}\n${advice}`, error.code, error.details);
   }
 }

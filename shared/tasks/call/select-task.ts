@@ -1,4 +1,5 @@
 import { HandoffError } from "../../system/errors.ts";
+import { cliCommand } from "../../system/installation.ts";
 import { isWithin } from "../../system/workspace.ts";
 import type { TaskConfig } from "../config.ts";
 import { find, select } from "../store/records.ts";
@@ -10,7 +11,6 @@ import { realPath } from "./paths.ts";
 
 const CANDIDATES_SHOWN = 20;
 export const LATEST_TASK_FIRST = "updated_at DESC, id DESC";
-export const HOW_TO_START = "Start one with set_handoff_state, or `handoff task set --task-ref REF --objective TEXT`.";
 
 export type Task = Row<"tasks">;
 
@@ -27,7 +27,7 @@ export function resolveRef(call: Call, ref: string | undefined): string {
   }
   const task = currentTask(call);
   if (task) return task.task_ref;
-  throw new HandoffError(`No task is live. Name one with task_ref. ${HOW_TO_START}`, "no_active_task");
+  throw new HandoffError(`No task is live. Name one with task_ref. ${howToStart()}`, "no_active_task");
 }
 
 /** A task that is not archived. */
@@ -75,7 +75,11 @@ export function tasksHere({ worktree, workspace }: TaskConfig, tasks: Task[]): T
   return [];
 }
 
-export function isKnown(store: Store, ref: string): boolean {
+export function howToStart(): string {
+  return `Start one with set_handoff_state, or run: ${cliCommand("task", "set", "--task-ref", "REF", "--objective", "TEXT")}`;
+}
+
+function isKnown(store: Store, ref: string): boolean {
   return ref === NO_TASK || store.number("SELECT id FROM task_scopes WHERE task_ref = ?", ref) > 0;
 }
 
@@ -83,7 +87,7 @@ function noSuchTask(store: Store, ref: string): HandoffError {
   const known = select(store, "tasks", { match: {}, order: LATEST_TASK_FIRST, limit: CANDIDATES_SHOWN });
   const candidates = known.map(({ task_ref, status }) => ({ task_ref, status }));
   const others = known.length > 0 ? ` Tasks here: ${known.map((task) => task.task_ref).join(", ")}.` : "";
-  return new HandoffError(`There is no task ${ref}.${others} ${HOW_TO_START}`, "task_not_found", {
+  return new HandoffError(`There is no task ${ref}.${others} ${howToStart()}`, "task_not_found", {
     active: null,
     candidates,
   });

@@ -1,5 +1,5 @@
 import type { Call } from "../call/call.ts";
-import { currentTask, HOW_TO_START, resolveRef } from "../call/select-task.ts";
+import { currentTask, howToStart, resolveRef } from "../call/select-task.ts";
 import { commaList, SUMMARY_CHARACTERS, shaped, shortened } from "../call/shape.ts";
 import { currentLane } from "../call/writer.ts";
 import { type Claim, liveClaim } from "../claims/lease.ts";
@@ -53,7 +53,7 @@ export function readState(call: Call, input: Request): Outcome<StateData> {
     const named = input.task_ref !== undefined && store.number("SELECT count(*) FROM task_scopes") > 0;
     const taskRef = named ? resolveRef(call, input.task_ref) : currentTask(call)?.task_ref;
     if (taskRef === undefined)
-      return { taskRef: null, data: { active: null, message: `No task is live. ${HOW_TO_START}`, limits } };
+      return { taskRef: null, data: { active: null, message: `No task is live. ${howToStart()}`, limits } };
 
     const task = find(store, "tasks", { task_ref: taskRef });
     const active = task && activeView(config, task);

@@ -1,18 +1,19 @@
 import { objectOf } from "../../schema/json.ts";
 import { codeOf, HandoffError, messageOf } from "../../system/errors.ts";
+import { cliCommand } from "../../system/installation.ts";
 
 type Fault = [code: string, advice: string];
 
 const BUSY = 5;
 const NO_ROOM: Fault = ["storage_full", "Nothing was changed. Free some disk space, then try again."];
 const NO_ACCESS: Fault = ["storage_denied", "Check its permissions, or name another --state-dir."];
-const DAMAGED: Fault = ["store_damaged", "Run `handoff doctor` to see how to mend it."];
+const DAMAGED: Fault = ["store_damaged", "To see how to mend it, run:"];
 
 /** By SQLite's primary result code, or by the system's error code. */
 const FAULTS: Record<string, Fault> = {
   [BUSY]: ["store_busy", "Another process holds it. Nothing was changed; try again."],
   8: NO_ACCESS,
-  10: ["storage_failed", "Check the disk's free space, then run `handoff doctor`."],
+  10: ["storage_failed", "Check the disk's free space, then try again."],
   11: DAMAGED,
   13: NO_ROOM,
   14: NO_ACCESS,
@@ -39,7 +40,8 @@ const BY_MESSAGE: [RegExp, number][] = [
 export function explainFault(error: unknown, path: string): unknown {
   const fault = FAULTS[resultCode(error) ?? codeOf(error) ?? ""];
   if (!fault) return error;
-  return new HandoffError(`Cannot use the task store ${path}: ${messageOf(error)}. ${fault[1]}`, fault[0]);
+  const advice = fault === DAMAGED ? `${fault[1]} ${cliCommand("doctor")}` : fault[1];
+  return new HandoffError(`Cannot use the task store ${path}: ${messageOf(error)}. ${advice}`, fault[0]);
 }
 
 export function isBusy(error: unknown): boolean {

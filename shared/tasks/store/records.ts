@@ -37,7 +37,8 @@ export function newUid(): string {
 
 export function insert<Name extends Table>(store: Store, table: Name, fields: Fields<Name>): Row<Name> {
   const stamp = now();
-  const entries = given({ uid: newUid(), created_at: stamp, updated_at: stamp, ...Object.fromEntries(given(fields)) });
+  const { uid = newUid(), created_at = stamp, updated_at = stamp } = fields;
+  const entries = given({ ...fields, uid, created_at, updated_at });
   const { id } = store.run(
     `INSERT INTO ${table} (${entries.map(([field]) => columnOf(field))}) VALUES (${entries.map(() => "?")})`,
     ...entries.map(([, value]) => encodeValue(value)),

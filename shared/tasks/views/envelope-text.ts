@@ -13,7 +13,7 @@ export function envelopeText<Data>(
   return [
     body,
     ...warnings.map((warning) =>
-      warning === SHORTENED ? "Long text is cut; detail full shows it whole." : `Warning: ${warning}`,
+      warning === SHORTENED ? "Long text may be cut; --detail full shows it whole." : `Warning: ${warning}`,
     ),
   ].join("\n");
 }

@@ -1,5 +1,5 @@
 import { grouped } from "../../text/plural.ts";
-import { HOW_TO_START } from "../call/select-task.ts";
+import { howToStart } from "../call/select-task.ts";
 import type { CloseData } from "../handlers/close-check.ts";
 import type { TaskList } from "../handlers/overview.ts";
 import type { StateData } from "../handlers/read-state.ts";
@@ -74,7 +74,7 @@ export function stateText(state: StateData): string {
 }
 
 export function taskListText({ tasks, total_matching, has_more }: TaskList): string {
-  if (tasks.length === 0) return `No tasks. ${HOW_TO_START}`;
+  if (tasks.length === 0) return `No tasks. ${howToStart()}`;
   return [
     ...overviewTable(tasks),
     ...(has_more ? [`${tasks.length} of ${grouped(total_matching)}; --offset shows more.`] : []),
