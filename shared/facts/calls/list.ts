@@ -1,11 +1,13 @@
 // Every finished tool call in the order that it touched the disk: the agent's, the user's, subagents' and rewound ones.
 import type { ToolAction, ToolStatus } from "../../schema/session.ts";
 import type { Timeline, TimelineMessage } from "../../schema/timeline.ts";
+import { clipMiddle } from "../../text/clip.ts";
 import { stripColours } from "../../text/terminal.ts";
 
 export interface Call {
   action: ToolAction;
-  status: ToolStatus;
+  /** `unrecorded`: it ended, but the session does not say how. */
+  status: ToolStatus | "unrecorded";
   /** Its place in the list. Commands within a call add fractions. */
   time: number;
   /** Null in a rewound turn. */
@@ -27,12 +29,12 @@ export function listCalls({ messages, rewound }: Timeline): Call[] {
     }
     if (!tool.action || !tool.outcome || tool.outcome.status === "not-run") return;
     const { action } = tool;
-    const { status } = tool.outcome;
+    const typedByUser = message.kind === "bash-execution";
+    const status = typedByUser && tool.outcome.status === "running" ? "unrecorded" : tool.outcome.status;
     // The end of a background command arrives later, in a message that answers no shell call. It ran when it began.
-    const isSequel =
-      action.type === "shell" && message.kind !== "bash-execution" && message.partner?.tool?.action?.type !== "shell";
+    const isSequel = action.type === "shell" && !typedByUser && message.partner?.tool?.action?.type !== "shell";
     const begun = isSequel ? running.get(action.command) : undefined;
-    const call = begun ?? { action, status, time: calls.length + 1, evidence, result: message };
+    const call: Call = begun ?? { action, status, time: calls.length + 1, evidence, result: message };
     if (begun) Object.assign(begun, { status, evidence, result: message });
     else calls.push(call);
     if (action.type === "shell" && status === "running") running.set(action.command, call);
@@ -50,6 +52,8 @@ export function listCalls({ messages, rewound }: Timeline): Call[] {
   return calls;
 }
 
+/** More than any host keeps of one call. */
+const MAX_OUTPUT = 256_000;
 const NO_OUTPUT = /^\((?:no output|empty)\)$/m;
 
 /** What a call printed, or null when that was not kept. The latest text is remembered, as it is asked for in bursts. */
@@ -62,7 +66,7 @@ export function outputReader(timeline: Timeline): (call: Call) => string | null 
     const text = timeline.text(call.result);
     const typed = call.result.kind === "bash-execution" && call.action.type === "shell" && `$ ${call.action.command}\n`;
     const printed = typed && text.startsWith(typed) ? text.slice(typed.length) : text;
-    output = stripColours(printed).replace(/\r\n?/g, "\n").replace(NO_OUTPUT, "");
+    output = stripColours(clipMiddle(printed, MAX_OUTPUT)).replace(/\r\n?/g, "\n").replace(NO_OUTPUT, "");
     last = call;
     return output;
   };

@@ -12,7 +12,7 @@ import { type Attempt, verdictOf } from "./verdict.ts";
 
 export const MAX_CHECKS = 20;
 export const MAX_COMMAND = 200;
-/** Hooks are looked for in this many of the last commits and pushes. */
+/** The latest hook is looked for in this many of the last commits and pushes. */
 const MAX_HOOK_CALLS = 5;
 /** Past this many, older checks are counted and not judged. */
 const MAX_JUDGED = 200;
@@ -45,6 +45,7 @@ export function latestChecks(work: Work, changedSince: (time: number) => number)
     const runs = work.runsOf(call);
     const attempts = attemptsIn(call, runs, places);
     const hook = mayHook && attempts.length === 0 ? hookCheck(runs, places, () => output(call) ?? "") : null;
+    if (hook) hookCalls = MAX_HOOK_CALLS;
     let settled = call.status === "ok";
     for (const attempt of hook ? [{ ...hook, call, runs, rivals: [] }] : attempts.toReversed()) {
       const { run, check } = attempt;

@@ -35,16 +35,20 @@ export function nodeNamed(scene: Scene, word: string): PathNode | null {
 
 /** The path that a word names, or the known ones that it matches. */
 export function nodesMatching(scene: Scene, word: string): PathNode[] {
-  return (matchesOf(scene, word) ?? []).flatMap((match) => nodeNamed(scene, match) ?? []);
+  return nodesNamed(scene, matchesOf(scene, word) ?? []);
 }
 
 /** The same for a word that is to be moved or removed. If its matches cannot be had, all that they may be is forgotten. */
 export function nodesAtRisk(scene: Scene, word: string): PathNode[] {
   const matches = matchesOf(scene, word);
-  if (matches) return matches.flatMap((match) => nodeNamed(scene, match) ?? []);
+  if (matches) return nodesNamed(scene, matches);
   const folder = nodeNamed(scene, `${word.slice(0, word.lastIndexOf("/", word.indexOf(GLOB)) + 1)}.`);
   if (folder) forget(folder, scene.stamp.time);
   return [];
+}
+
+function nodesNamed(scene: Scene, words: readonly string[]): PathNode[] {
+  return words.map((word) => nodeNamed(scene, word)).filter((node) => node !== null);
 }
 
 function matchesOf({ ledger, places, run }: Scene, word: string): string[] | null {

@@ -4,7 +4,6 @@ import { GLOB } from "../shell/run.ts";
 
 /** Bounds the work of all globs and searches together, so that it stays linear in the session. */
 const MAX_VISITS = 2_000_000;
-const MAX_WILDCARDS = 4;
 
 export interface Stamp {
   /** Null in a rewound turn. */
@@ -63,7 +62,11 @@ export function newTree(): Tree {
     },
     reach(path) {
       let node = top;
-      for (const name of path.split("/")) if (name !== "") node = childOf(node, name);
+      for (let start = 1, end = 0; start < path.length; start = end + 1) {
+        end = path.indexOf("/", start);
+        if (end === -1) end = path.length;
+        node = childOf(node, path.slice(start, end));
+      }
       return node;
     },
     afford(count) {
@@ -132,18 +135,30 @@ export function glob(tree: Tree, resolve: (typed: string) => string, pattern: st
   return matches.map(([spelled]) => spelled).sort();
 }
 
-/** For one name with its wildcards marked. Null for so many stars that matching could take long. */
+/** For one name with its wildcards marked. Null for a bracket that is not understood. */
 export function nameMatcher(pattern: string): RegExp | null {
-  const [start = "", ...marked] = pattern.split(GLOB);
-  if (marked.filter((piece) => piece.startsWith("*")).length > MAX_WILDCARDS) return null;
-  const rest = marked.map((piece) => {
-    const set = /^\[([!^]?)((?:[a-z]-[a-z]|[A-Z]-[A-Z]|\d-\d|[\w.])+)\]/.exec(piece);
-    const wildcard = set ? `[${set[1] && "^"}${set[2]}]` : { "*": ".*", "?": "." }[piece[0] ?? ""];
-    return wildcard && wildcard + escapeRegExp(piece.slice(set?.[0].length ?? 1));
+  if (
+    pattern
+      .split(`${GLOB}[`)
+      .slice(1)
+      .some((rest) => !/^[!^]?[\w.-]+\]/.test(rest))
+  )
+    return null;
+  const parts = pattern.split(`${GLOB}*`).map((between) => {
+    const [start = "", ...marked] = between.split(GLOB);
+    const rest = marked.map((piece) => {
+      const set = /^\[([!^]?)([\w.-]+)\]/.exec(piece);
+      const one = set ? `[${set[1] && "^"}${set[2]}]` : ".";
+      return one + escapeRegExp(piece.slice(set?.[0].length ?? 1));
+    });
+    return escapeRegExp(start) + rest.join("");
   });
-  if (rest.includes(undefined)) return null;
+  // Each inner part takes its first match for good, so that many stars cost no backtracking.
+  const source = parts.map((part, at) =>
+    at === 0 ? part : at === parts.length - 1 ? `.*${part}` : `(?=(?<p${at}>.*?${part}))\\k<p${at}>`,
+  );
   try {
-    return new RegExp(`^${escapeRegExp(start)}${rest.join("")}$`);
+    return new RegExp(`^${source.join("")}$`);
   } catch {
     return null;
   }

@@ -1,13 +1,13 @@
 // Commits, pushes, tags and the branch. Git's own output is believed first, and the command's success second.
 import type { CommitFact, PublishedFact, PushFact, TagFact } from "../../schema/work-facts.ts";
-import { oneLine } from "../../text/clip.ts";
 import { succeeded } from "../files/operands.ts";
-import type { PathNode } from "../files/tree.ts";
+import { isBelow, type PathNode } from "../files/tree.ts";
 import { optionsOf } from "../shell/options.ts";
 import { isLiteral } from "../shell/run.ts";
 import type { GitRun } from "./invocation.ts";
 
-const MAX_SUBJECT = 200;
+/** A reset or a push is followed this many commits back, which is more than are listed. */
+const REACH = 100;
 const REF_UPDATE = /^ [ +*] +(\[new tag\]|\[new branch\]|[0-9a-f]{7,40}\.{2,3}[0-9a-f]{7,40}) +(\S+) +-> (\S+)/gm;
 const BRANCH_LINE =
   /^(?:Switched to (?:a new |and reset )?branch '(.+)'|Already on '(.+)'|On branch (\S+)|## (?:No commits yet on )?([\w./-]+?)(?:\.\.\.\S+(?: \[.*\])?)?|(HEAD detached|Note: switching to).*)$/gm;
@@ -23,36 +23,22 @@ export interface History {
   commits: Commit[];
   pushes: PushFact[];
   tags: Map<string, TagFact>;
+  unpushedTags: Set<string>;
   published: PublishedFact[];
   /** A null name is a HEAD on no branch, or on one that is not known. */
   branch: { name: string | null; evidence: number } | null;
 }
 
 export function newHistory(): History {
-  return { commits: [], pushes: [], tags: new Map(), published: [], branch: null };
-}
-
-/** A commit that printed nothing, as with `-q`. A `git log --oneline` after it may still give its hash. */
-export function quietCommit(run: GitRun, output: string): Pick<CommitFact, "sha" | "subject"> {
-  const options = optionsOf(run.args, ["-m", "--message", "-F", "--file"]);
-  const message = options.value("-m", "--message") ?? (options.value("-F", "--file") === "-" ? run.input : null) ?? "";
-  const [first = ""] = message.trim().split("\n");
-  const subject = isLiteral(first) ? subjectOf(first) : "";
-  const logged = output
-    .split("\n")
-    .find((line) => subject !== "" && /^[0-9a-f]{7,40} /.test(line) && line.endsWith(` ${subject}`));
-  return { sha: logged?.split(" ")[0] ?? null, subject };
-}
-
-export function subjectOf(line: string): string {
-  return oneLine(line, MAX_SUBJECT);
+  return { commits: [], pushes: [], tags: new Map(), unpushedTags: new Set(), published: [], branch: null };
 }
 
 /** Takes out, and gives, the commits that a reset to `revision` leaves behind. */
 export function dropCommits(history: History, repository: PathNode, revision: string): Commit[] {
   const branch = history.branch?.name;
-  const own = history.commits.filter(
-    (commit) => commit.repository === repository && (!branch || (commit.fact.branch ?? branch) === branch),
+  const recent = history.commits.splice(-REACH);
+  const own = recent.filter(
+    (commit) => isSame(commit.repository, repository) && (!branch || (commit.fact.branch ?? branch) === branch),
   );
   const back = /^(?:HEAD|@)((?:[~^]\d*)*)$/.exec(revision)?.[1];
   const steps = [...(back ?? "").matchAll(/[~^](\d*)/g)].reduce((sum, [, count]) => sum + Number(count || 1), 0);
@@ -65,8 +51,7 @@ export function dropCommits(history: History, repository: PathNode, revision: st
       : named !== -1
         ? own.slice(named + 1)
         : own.filter(({ fact }) => !fact.pushed);
-  const gone = new Set(dropped);
-  history.commits = history.commits.filter((commit) => !gone.has(commit));
+  history.commits.push(...recent.filter((commit) => !dropped.includes(commit)));
   return dropped;
 }
 
@@ -81,39 +66,46 @@ export function notePush(history: History, run: GitRun, repository: PathNode, ou
   );
   if (updates.length === 0 && succeeded(run)) {
     const named = refspecs.length > 0 ? refspecs : options.has("--tags") ? [] : ["HEAD"];
-    updates = [...named, ...(options.has("--tags") ? history.tags.keys() : [])].flatMap((refspec) => {
+    updates = [...named, ...(options.has("--tags") ? history.unpushedTags : [])].flatMap((refspec) => {
       const [from = "", to = from] = (refspec ?? "HEAD").replace(/^\+/, "").split(":");
       return from === "" ? [] : { from, to, isTag: history.tags.has(from) };
     });
   }
   for (const { from, to, isTag } of updates) {
-    const tag = history.tags.get(to);
-    if (isTag) history.tags.set(to, { name: to, pushed: true, evidence: tag?.evidence ?? evidence });
-    if (isTag) continue;
+    if (isTag) {
+      history.tags.set(to, { name: to, pushed: true, evidence: history.tags.get(to)?.evidence ?? evidence });
+      history.unpushedTags.delete(to);
+      continue;
+    }
     const current = history.branch?.name ?? null;
     const ref = to === "HEAD" ? current : to;
     if (history.pushes.at(-1)?.evidence !== evidence || history.pushes.at(-1)?.ref !== ref)
       history.pushes.push({ remote: remote ?? null, ref, evidence });
-    for (let at = history.commits.length - 1, commit = history.commits[at]; commit; commit = history.commits[--at]) {
+    for (const commit of history.commits.slice(-REACH)) {
       const branch = commit.fact.branch ?? current;
       if (
-        commit.repository !== repository ||
+        !isSame(commit.repository, repository) ||
         (branch !== null && branch !== (from === "HEAD" ? (current ?? branch) : from))
       )
         continue;
-      if (commit.fact.pushed) break;
       commit.fact.pushed = true;
     }
   }
 }
 
-export function noteTag({ tags }: History, run: GitRun, evidence: number): void {
+export function noteTag({ tags, unpushedTags }: History, run: GitRun, evidence: number): void {
   const options = optionsOf(run.args, ["-m", "--message", "-F", "-u"]);
   const lists = options.has("-l", "--list", "-n", "-v", "--contains", "--points-at", "--sort", "--merged");
   const [name] = options.operands;
-  if (options.has("-d", "--delete") && run.result !== "failed")
-    for (const deleted of options.operands) tags.delete(deleted);
-  else if (name && isLiteral(name) && !lists && succeeded(run)) tags.set(name, { name, evidence });
+  if (options.has("-d", "--delete")) {
+    for (const deleted of run.result === "failed" ? [] : options.operands) {
+      tags.delete(deleted);
+      unpushedTags.delete(deleted);
+    }
+  } else if (name && isLiteral(name) && !lists && succeeded(run)) {
+    tags.set(name, { name, evidence });
+    unpushedTags.add(name);
+  }
 }
 
 /** The branch after this run: null for none, and undefined when the run does not tell. */
@@ -141,4 +133,9 @@ export function branchAfter(run: GitRun, output: () => string): string | null | 
   if (said) return said[1] ?? said[2] ?? said[3] ?? said[4] ?? null;
   if (!switches || !first || second || first.includes(".")) return undefined;
   return subcommand === "switch" && succeeded(run) ? literal(first) : null;
+}
+
+/** A repository is known only by a folder that git ran in. */
+function isSame(one: PathNode, other: PathNode): boolean {
+  return isBelow(one, other) || isBelow(other, one);
 }

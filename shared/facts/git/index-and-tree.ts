@@ -22,8 +22,10 @@ const SUBCOMMANDS = new Map<string, (scene: GitScene, options: Options) => void>
 ]);
 
 export function followIndexAndTree(scene: GitScene, subcommand: string): void {
+  const follow = SUBCOMMANDS.get(subcommand);
+  if (!follow) return;
   const options = optionsOf(scene.run.args, ["-m", "--message", "-b", "-B", "-s", "--source", "-e"]);
-  if (!options.has("--dry-run", "-n", "-p", "--patch")) SUBCOMMANDS.get(subcommand)?.(scene, options);
+  if (!options.has("--dry-run", "-n", "-p", "--patch")) follow(scene, options);
 }
 
 function add(scene: GitScene, options: Options): void {

@@ -18,5 +18,7 @@ export function gitRun(run: Run, places: Places): GitRun {
     if (/^--(?:git-dir|work-tree)/.test(option)) cwd = null;
     else if (option === "-C") cwd = cwd !== null && isLiteral(folder) ? places.resolve(cwd, folder) : null;
   }
-  return { ...run, subcommand, args, cwd };
+  const { name, sure, result, suspect, time, text, writes, input, streams } = run;
+  // Spelled out, because a spread that adds a key is slow and this runs for every git command.
+  return { name, args, cwd, sure, result, suspect, time, text, writes, input, streams, subcommand };
 }

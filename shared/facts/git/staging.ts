@@ -2,7 +2,7 @@
 import { see } from "../files/ledger.ts";
 import { nodeNamed, type Scene, succeeded } from "../files/operands.ts";
 import { type Change, isBelow, nameMatcher, type PathNode } from "../files/tree.ts";
-import { optionsOf } from "../shell/options.ts";
+import type { Options } from "../shell/options.ts";
 import { GLOB, plain } from "../shell/run.ts";
 
 export interface GitScene extends Scene {
@@ -14,8 +14,7 @@ export interface GitScene extends Scene {
 }
 
 /** Gives the paths that the commit took. */
-export function commitFiles(scene: GitScene): PathNode[] {
-  const options = optionsOf(scene.run.args, ["-m", "--message", "-F", "--file", "-C", "-c", "--author", "--date"]);
+export function commitFiles(scene: GitScene, options: Options): PathNode[] {
   const nodes = selected(scene, options.operands);
   if (options.has("-a", "--all") || options.operands.length > 0) stage(nodes.filter(isTracked));
   const taken = nodes.filter(({ staged, committed }) => staged !== committed);

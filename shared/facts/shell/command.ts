@@ -6,6 +6,7 @@ import type { Frame, Shell } from "./state.ts";
 import { fieldsOf, textOf } from "./words.ts";
 import { unwrapped } from "./wrappers.ts";
 
+const MAX_FOLDER_LENGTH = 1024;
 const NOWHERE = /^(?:\/dev\/.*|nul|-|\d+)$/i;
 /** Far more than the commands that are followed in a line, so their times stay within their call's. */
 const TICKS = 65_536;
@@ -13,7 +14,7 @@ const TICKS = 65_536;
 export function wordsOf(command: Command, { variables }: Shell): string[] {
   const words = command.name ? fieldsOf(command.name, variables) : [];
   for (const arg of command.args) {
-    if (arg.type === "Word") words.push(...fieldsOf(arg, variables).slice(0, TICKS));
+    if (arg.type === "Word") for (const field of fieldsOf(arg, variables)) words.push(field);
   }
   return unwrapped(words);
 }
@@ -27,17 +28,20 @@ export function runCommand(
 ): Result {
   const { line, shell, sure } = frame;
   if (sure && shell.cwdInDoubt) moveTo(null, shell, true);
-  const [name = "", ...args] = words;
+  const name = words[0] ?? "";
+  const { writes, input, streams } = redirected(redirects, frame);
   const run: Run = {
     name,
-    args,
+    args: words.slice(1),
     cwd: shell.cwd,
     sure,
     result: frame.result,
     suspect: frame.suspect,
     time: line.time + line.steps / TICKS,
     text: frame.text ?? (command ? frame.source.slice(command.pos, command.end) : ""),
-    ...redirected(redirects, frame),
+    writes,
+    input,
+    streams,
   };
   const quiet = name === "" || isQuiet(words);
   if (run.streams.background || (line.unfinished && run.result === "failed")) run.result = "unknown";
@@ -102,7 +106,11 @@ function changeShell({ name, args, sure, result }: Run, { shell, line, ending }:
       const back = name === "popd" ? shell.earlierFolders.pop() : shell.variables.get("OLDPWD");
       const folder = target === "-" ? back : from && isLiteral(target) ? line.places.resolve(from, target) : null;
       if (name === "pushd") shell.earlierFolders.push(shell.cwd);
-      moveTo(folder && isLiteral(folder) ? folder : null, shell, sure && result === "ok");
+      moveTo(
+        folder && folder.length < MAX_FOLDER_LENGTH && isLiteral(folder) ? folder : null,
+        shell,
+        sure && result === "ok",
+      );
       return;
     }
     case "set":

@@ -7,7 +7,8 @@ import { type Frame, newShell, subshell } from "./state.ts";
 import { fieldsOf, textOf } from "./words.ts";
 import { innerScript } from "./wrappers.ts";
 
-const MAX_STEPS = 20_000;
+const MAX_STEPS = 5_000;
+const MAX_PIPED = 64;
 const MAX_TURNS = 500;
 const MAX_SHELLS = 4;
 const OPPOSITE: Record<Result, Result> = { ok: "failed", failed: "ok", unknown: "unknown" };
@@ -16,7 +17,7 @@ export function followList(statements: readonly Statement[], frame: Frame): Resu
   const { shell, line } = frame;
   let result: Result = "ok";
   for (const [at, { command, background }] of statements.entries()) {
-    if (shell.stopped === "yes") break;
+    if (shell.stopped === "yes" || line.steps > MAX_STEPS) break;
     const next = statements[at + 1];
     const sure = frame.sure && shell.stopped === "no" && !shell.leftLoop && !line.stalled;
     const stopsOnError = shell.exitsOnError && command.type !== "AndOr";
@@ -84,6 +85,7 @@ function perhaps(frame: Frame): Frame {
 
 function followCommand(command: Command, frame: Frame): Result {
   const words = wordsOf(command, frame.shell);
+  frame.line.steps += Math.min(MAX_STEPS, words.length >> 3);
   const source = innerScript(words);
   const script = source !== undefined && frame.depth < MAX_SHELLS && frame.line.parse(source);
   if (!script) return runCommand(command, words, command.redirects, frame);
@@ -119,6 +121,7 @@ function followChain(chain: AndOr, frame: Frame): Result {
 
 function followPipeline(pipeline: Pipeline, frame: Frame): Result {
   const { commands, prefixes } = pipeline;
+  if (commands.length > MAX_PIPED) return frame.result;
   const negated = prefixes.filter((prefix) => prefix.type === "Negation").length % 2 === 1;
   const ending = negated && !frame.line.unfinished ? OPPOSITE[frame.result] : frame.result;
   const text = frame.source.slice(pipeline.pos, pipeline.end);
@@ -127,7 +130,7 @@ function followPipeline(pipeline: Pipeline, frame: Frame): Result {
   const { pipefail } = frame.shell;
   const firstDecides = frame.resultIsOfFirst || (pipefail && passesOn);
   let last: Result = "unknown";
-  for (const [at, node] of commands.slice(0, MAX_TURNS).entries()) {
+  for (const [at, node] of commands.entries()) {
     const decides = firstDecides ? at === 0 : at === commands.length - 1 && !pipefail;
     const filters = [...words.slice(at + 1), ...frame.streams.filters];
     last = follow(node, {

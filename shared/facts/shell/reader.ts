@@ -38,7 +38,7 @@ export async function shellReader(places: Places, output: (call: Call) => string
     const script = action.type === "shell" && parse(action.command);
     if (!script) return [];
     const runs: Run[] = [];
-    const result = status === "ok" ? "ok" : "failed";
+    const result = status === "ok" ? "ok" : status === "unrecorded" ? "unknown" : "failed";
     const line: Line = {
       places,
       clues: cluesOf(action.command, () => output(call)),

@@ -12,6 +12,7 @@ export type Variables = ReadonlyMap<string, string>;
 /** The arguments that a word becomes. */
 export function fieldsOf(word: Word, variables: Variables): string[] {
   if (!word.parts) return [word.value];
+  if (word.parts.every(isOneField)) return [joined(word.parts, variables)];
   let fields = [""];
   for (const part of word.parts) {
     const choices = part.type === "BraceExpansion" ? braceChoices(part.text) : [unquoted(part, variables)];
@@ -26,6 +27,10 @@ export function textOf(word: Word, variables: Variables): string {
   return word.parts ? joined(word.parts, variables) : word.value;
 }
 
+function isOneField({ type }: WordPart): boolean {
+  return !type.endsWith("Expansion");
+}
+
 function joined(parts: readonly WordPart[], variables: Variables): string {
   let text = "";
   for (const part of parts) {
@@ -37,7 +42,7 @@ function joined(parts: readonly WordPart[], variables: Variables): string {
 
 function unquoted(part: WordPart, variables: Variables): string {
   const value = valueOfPart(part, variables);
-  return part.type.endsWith("Expansion") ? value.replace(/\s+/g, SPLIT) : value;
+  return isOneField(part) ? value : value.replace(/\s+/g, SPLIT);
 }
 
 function valueOfPart(part: WordPart, variables: Variables): string {
