@@ -32,6 +32,11 @@ test("search finds stems, identifiers and Japanese, as phrases, in the task's cu
   expect(await types(["upload failed"])).toEqual(["verified_test"]);
   expect((await types(["cafe", "new", "証明"])).sort()).toEqual(["action", "finding"]);
   expect(await types(["old"])).toEqual([]);
+  expect([await types(["cafes menu"]), await types(["retry failing upload"]), await types(["retry upload"])]).toEqual([
+    ["finding"],
+    ["decision"],
+    [],
+  ]);
   expect(await types(["upload"], { record_types: ["decision"] })).toEqual(["decision"]);
   expect(await types(["upload", "認証"], { lane_id: "api" })).toEqual(["blocker"]);
   expect((await ok.searchHandoff({ task_ref: "T1", queries: ["quote"] })).results).toEqual([

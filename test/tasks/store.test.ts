@@ -161,7 +161,7 @@ test("the stored database of the first release opens, is searched and takes writ
     tests_recent: [{ command: "npm test", passed: false }],
     findings_open: [{ finding_id: "F-1" }],
   });
-  expect((await ok.searchHandoff({ queries: ["認証", "refreshing"] })).total).toBe(2);
+  expect((await ok.searchHandoff({ queries: ["認証", "refreshing token"] })).total).toBe(2);
   expect((await ok.artifacts({ operation: "search", queries: ["expired"] })).total).toBe(1);
   expect((await ok.readInbox({ agent: "reviewer" })).items).toMatchObject([
     { note: "Check the expiry", files: [{ path: "plan.md" }] },

@@ -1,6 +1,6 @@
 // Keeps the word indexes in step with the rows. Triggers remove an entry with its row.
 import { chunksOf } from "../search/chunks.ts";
-import { indexedWords } from "../search/words.ts";
+import { indexedPhrases, indexedWords } from "../search/words.ts";
 import type { RecordType } from "../vocabulary.ts";
 import type { RecordTable, Table } from "./rows.ts";
 import type { Store } from "./store.ts";
@@ -60,7 +60,7 @@ function indexRecord(store: Store, type: string, { table, text }: Searchable, id
     store.run(
       "INSERT INTO search_index (rowid, parts, wholes) VALUES (CAST(? AS INTEGER), ?, ?)",
       entry,
-      ...indexedWords(row.text),
+      ...indexedPhrases(row.text),
     );
   }
 }
