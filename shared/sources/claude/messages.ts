@@ -22,7 +22,7 @@ const BOOKKEEPING = new Set(
   `summary progress file-history-snapshot file-history-delta queue-operation last-prompt permission-mode mode ai-title
   custom-title tag agent-name agent-color agent-setting pr-link frame-link started result relocated worktree-state
   bridge-session atis-latch attribution-snapshot content-replacement task-summary speculation-accept cost-state
-  marble-origami-commit marble-origami-snapshot fork-context-ref`.split(/\s+/),
+  marble-origami-commit marble-origami-snapshot fork-context-ref tools-used call-started`.split(/\s+/),
 );
 const ABORTED: CutOff = { reason: "aborted", detail: null };
 
@@ -137,7 +137,7 @@ export function openMessages(
       const hasResult = blocks.some((block) => block.type === "tool_result");
       return hasResult ? readResults(blocks, record) : readUser(blocks, record, record);
     }
-    if (BOOKKEEPING.has(type)) return aside("");
+    if (BOOKKEEPING.has(type) || type.startsWith("api-request")) return aside("");
     sink.unknown(`${type} entry`);
     return { part: "aside", bodies: [] };
   };

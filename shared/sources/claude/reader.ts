@@ -34,7 +34,7 @@ export function openReader(sink: SessionSink, file: string | null): SessionReade
     read(record: JsonObject, line) {
       const uuid = stringOf(record.uuid);
       if (uuid !== null && byId.has(uuid)) return sink.warn("Repeated entries, each kept once", `line ${line}`);
-      if (record.message) isSubagentFile ??= record.isSidechain === true;
+      if (record.type === "user" || record.type === "assistant") isSubagentFile ??= record.isSidechain === true;
       if (record.isSidechain === true && isSubagentFile === false) {
         subagents.readInline(record);
         return sink.omit("non-context");

@@ -37,6 +37,7 @@ export function trackCalls(folders: Folders): Calls {
   /** By call id and by process id. */
   const running = new Map<unknown, Call>();
   let script: Script | undefined;
+  let lastPoll: Call | undefined;
 
   const nested = (id: string | null, event: JsonObject, outcome: ToolOutcome, output: string): EventBody[] => {
     const isPatch = isObject(event.changes);
@@ -57,7 +58,11 @@ export function trackCalls(folders: Folders): Calls {
       const given = item.arguments ?? item.input ?? item.action ?? item.revised_prompt;
       const input = typeof given === "string" && given.startsWith("{") ? (parseJson(given) ?? given) : given;
       const call: Call = { name, id, action: actionOf(name, input, folders) };
-      if (name === "write_stdin") call.polls = JSON.stringify(objectOf(input).session_id)?.replaceAll('"', "");
+      if (name === "write_stdin") {
+        const { session_id } = objectOf(input);
+        call.polls = stringOf(session_id) ?? String(integerOf(session_id));
+        lastPoll = call;
+      }
       if (name === "exec" && typeof input === "string") {
         script = readScript(input, folders);
         call.script = script;
@@ -89,7 +94,8 @@ export function trackCalls(folders: Folders): Calls {
       const { text, outcome: stated, process } = readOutput(item.output ?? listed, call.action);
       const outcome = stated.exitCode === null && stated.status !== "interrupted" ? (call.reported ?? stated) : stated;
       const polled = call.polls === undefined || process ? undefined : running.get(`process ${call.polls}`);
-      const action = polled && outcome.exitCode !== null && running.delete(polled.id) ? polled.action : undefined;
+      const action = outcome.exitCode === null ? undefined : polled?.action;
+      if (polled && action) running.delete(polled.id);
       if (process && outcome.status === "running" && !call.polls) running.set(`process ${process}`, call).set(id, call);
       const event = resultEvent(call.name, id, text.replace(CIPHERTEXT, "[encrypted]"), outcome, action);
       if (event.tool && call.script) event.tool.delegated = scriptedCalls(call.script, text);
@@ -106,6 +112,8 @@ export function trackCalls(folders: Folders): Calls {
       const started = running.get(id);
       running.delete(id);
       answered.add(id);
+      // A poll that is waiting for this command will report its end.
+      if (started && lastPoll && open.has(lastPoll.id) && running.get(`process ${lastPoll.polls}`) === started) return [];
       if (!started) return script ? nested(id, event, outcome, output) : [];
       const tool = { name: started.name, callId: id, action: started.action, outcome };
       return [{ ...contextEvent(output.trim() === "" ? "(no output)" : output), tool }];

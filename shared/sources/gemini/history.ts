@@ -1,65 +1,100 @@
-// Gemini's log edits one list of messages. A compression removes earlier ones from it, and those stay as evidence.
+// Gemini's log edits one list of messages. A message leaves that list when the user rewinds, and also when Gemini itself
+// compresses or rewrites the list or gives up on a turn. Only the user's rewind takes it out of the evidence.
 import type { CutOff } from "../../schema/session.ts";
 import type { EventHandle } from "../source.ts";
 
 export interface Entry {
   id: unknown;
+  part: "prompt" | "reply" | "calls" | "results" | "summary" | "notice";
+  /** Tells a copy of the message under a new id. */
+  fingerprint: string;
   events: EventHandle[];
   cutOff: CutOff | null | undefined;
-  isSummary: boolean;
-  undone: boolean;
 }
 
 export interface History {
   /** A message that is written again keeps its first place and takes its last content. */
   put(entry: Entry): void;
-  has(id: unknown): boolean;
-  /** Undoes a message and all later ones, and says whether the id was known. */
+  get(id: unknown): Entry | undefined;
+  ids(): unknown[];
+  /** Takes a message and all later ones off Gemini's list, and says whether the id was known. */
   rewindTo(id: unknown): boolean;
-  /** Takes messages off Gemini's list. */
-  remove(isRemoved: (id: unknown) => boolean): void;
-  entries(): Entry[];
+  /** `trims` says that Gemini may drop old messages this way only to save room. */
+  remove(ids: readonly unknown[], trims: boolean): void;
+  finish(): { kept: Entry[]; undone: Entry[] };
 }
+
+const ABORTED: CutOff = { reason: "aborted", detail: null };
+const UNANSWERED: CutOff = { reason: "error", detail: "the request failed or was cancelled before any answer" };
 
 export function trackHistory(): History {
   const all: Entry[] = [];
-  /** Gemini's own list. */
-  let live: Entry[] = [];
-  const byId = new Map<unknown, Entry>();
-  /** The summary that was added last, until the messages that it replaces are removed. */
-  let summary: Entry | undefined;
+  const undone = new Set<Entry>();
+  const live = new Map<unknown, Entry>();
+  /** A prompt that Gemini took back because its request failed. It stands until the user sends another. */
+  let unanswered: Entry | undefined;
 
-  const drop = (entries: readonly Entry[], undone: boolean): void => {
-    for (const entry of entries) {
-      entry.undone = undone;
-      byId.delete(entry.id);
+  /** Whether the entries stay as evidence. */
+  const takeBack = (entries: readonly Entry[]): boolean => {
+    for (const entry of entries) live.delete(entry.id);
+    const turn = entries.filter((entry) => entry.part !== "notice");
+    const last = turn.at(-1);
+    const prompts = turn.filter((entry) => entry.part === "prompt").length;
+    if (!last || (last.part === "calls" && prompts === 0 && last.cutOff)) return true;
+    if (prompts === 1 && (last.part === "results" || turn.length === 1)) {
+      last.cutOff = last.part === "results" ? ABORTED : UNANSWERED;
+      if (last.part === "prompt") unanswered = last;
+      return true;
     }
+    for (const entry of entries) undone.add(entry);
+    return false;
+  };
+
+  /** Lets each copy stand for its original, and says whether there was one. */
+  const foldCopies = (originals: readonly Entry[], later: readonly Entry[]): boolean => {
+    if (later.some((entry) => entry.part === "calls")) return false;
+    const byPrint = new Map<string, Entry[]>();
+    for (const entry of originals) byPrint.get(entry.fingerprint)?.push(entry) ?? byPrint.set(entry.fingerprint, [entry]);
+    let found = false;
+    for (const copy of later.toReversed()) {
+      const original = copy.events.length > 0 ? byPrint.get(copy.fingerprint)?.pop() : undefined;
+      if (!original) continue;
+      found = true;
+      live.delete(original.id);
+      original.id = copy.id;
+      live.set(copy.id, original);
+      Object.assign(copy, { id: undefined, part: "notice", events: [], cutOff: undefined });
+    }
+    return found;
   };
 
   return {
     put(entry) {
-      const known = byId.get(entry.id);
+      const known = live.get(entry.id);
       if (known) return void Object.assign(known, entry);
-      byId.set(entry.id, entry);
+      if (unanswered && entry.part === "prompt") {
+        undone.add(unanswered);
+        unanswered = undefined;
+      }
+      live.set(entry.id, entry);
       all.push(entry);
-      live.push(entry);
-      if (entry.isSummary) summary = entry;
     },
-    has: (id) => byId.has(id),
+    get: (id) => live.get(id),
+    ids: () => [...live.keys()],
     rewindTo(id) {
-      const entry = byId.get(id);
-      if (entry) drop(live.splice(live.lastIndexOf(entry)), true);
+      const entry = live.get(id);
+      const start = entry ? all.lastIndexOf(entry) : all.length;
+      if (!takeBack(all.slice(start))) all.length = start;
       return entry !== undefined;
     },
-    remove(isRemoved) {
-      const removed = live.filter((entry) => isRemoved(entry.id));
-      if (removed.length === 0) return;
-      // After the summary come new copies of the latest messages, which are all here already.
-      if (summary) for (const copy of all.slice(all.lastIndexOf(summary) + 1)) copy.events = [];
-      drop(removed, !summary);
-      live = live.filter((entry) => !isRemoved(entry.id));
-      summary = undefined;
+    remove(ids, trims) {
+      const removed = ids.flatMap((id) => live.get(id) ?? []);
+      const last = removed.findLast((entry) => entry.part !== "notice");
+      const later = last ? all.slice(all.lastIndexOf(last) + 1).filter((entry) => entry.part !== "notice") : [];
+      const isRewrite = foldCopies(removed, later) || later.some((entry) => trims || entry.part === "summary");
+      if (!isRewrite) takeBack(removed);
+      for (const id of ids) live.delete(id);
     },
-    entries: () => all,
+    finish: () => ({ kept: all.filter((entry) => !undone.has(entry)), undone: [...undone] }),
   };
 }

@@ -4,11 +4,12 @@ import { AGENT_IDS } from "../../schema/agents.ts";
 import { isObject, type JsonObject, objectsOf, stringOf } from "../../schema/json.ts";
 import type { DelegatedCall } from "../../schema/session.ts";
 import { callsIn } from "../delegation.ts";
-import { emitAll } from "../events.ts";
+import { type EventBody, emitAll } from "../events.ts";
 import { isPlainId, sideRecords } from "../side-file.ts";
 import type { SessionReader, SessionSink } from "../source.ts";
-import { trackHistory } from "./history.ts";
+import { type Entry, trackHistory } from "./history.ts";
 import { type MessageContext, readMessage, thoughtsIn } from "./messages.ts";
+import { partsOf, textOf } from "./parts.ts";
 import { collectClues, type FolderClues, sessionFolder } from "./project.ts";
 
 export function openReader(sink: SessionSink, file: string | null): SessionReader {
@@ -27,13 +28,12 @@ export function openReader(sink: SessionSink, file: string | null): SessionReade
   const context: MessageContext = { sink, tracker: new Map(), delegatedBy };
 
   const put = (message: JsonObject): void => {
-    if (!history.has(message.id)) sink.omit("thinking", thoughtsIn(message));
+    if (!history.get(message.id)) sink.omit("thinking", thoughtsIn(message));
     collectClues(message, clues);
     const { bodies, cutOff } = readMessage(message, context);
     const sourceRole = stringOf(message.type) ?? "untyped";
     const events = emitAll(sink, bodies, { sourceRole, timestamp: message.timestamp, sourceId: stringOf(message.id) });
-    const isSummary = bodies.some((body) => body.kind === "compaction-summary");
-    history.put({ id: message.id ?? Symbol(), events, cutOff, isSummary, undone: false });
+    history.put({ id: message.id ?? Symbol(), part: partOf(message, bodies), fingerprint: fingerprintOf(message), events, cutOff });
   };
 
   const settle = (): void => {
@@ -47,9 +47,11 @@ export function openReader(sink: SessionSink, file: string | null): SessionReade
     settle();
     const messages = objectsOf(fields.messages);
     // A new list holds known messages as the model now sees them, with their outputs masked.
-    for (const message of messages) if (!replaces || !history.has(message.id)) put(message);
+    for (const message of messages) {
+      if (!replaces || history.get(message.id)?.fingerprint !== fingerprintOf(message)) put(message);
+    }
     const ids = new Set(messages.map((message) => message.id));
-    if (replaces) history.remove((id) => typeof id !== "symbol" && !ids.has(id));
+    if (replaces) history.remove(history.ids().filter((id) => typeof id !== "symbol" && !ids.has(id)), false);
     else entries = messages.length;
   };
 
@@ -66,8 +68,7 @@ export function openReader(sink: SessionSink, file: string | null): SessionReade
           sink.warn("A rewind to a message that is not in the file was ignored", `line ${line}`);
       } else if (isObject(record.$patch)) {
         settle();
-        const removed = new Set([record.$patch.removeIds].flat());
-        if (record.$patch.removeIds) history.remove((id) => removed.has(id));
+        if (Array.isArray(record.$patch.removeIds)) history.remove(record.$patch.removeIds, true);
       } else if (isObject(record.$set)) readFields(record.$set, true);
       else if ("sessionId" in record) readFields(record, false);
       else return sink.unknown("untyped entry");
@@ -75,7 +76,7 @@ export function openReader(sink: SessionSink, file: string | null): SessionReade
     },
     finish() {
       settle();
-      const kept = history.entries().filter((entry) => !entry.undone);
+      const { kept, undone } = history.finish();
       const cutOff = kept.findLast((entry) => entry.cutOff !== undefined)?.cutOff ?? null;
       return {
         session: {
@@ -86,9 +87,22 @@ export function openReader(sink: SessionSink, file: string | null): SessionReade
           cutOff,
         },
         active: kept.flatMap((entry) => entry.events),
-        rewound: history.entries().flatMap((entry) => (entry.undone ? entry.events : [])),
+        rewound: undone.flatMap((entry) => entry.events),
         ...(entries === undefined ? {} : { entries }),
       };
     },
   };
+}
+
+function partOf({ type, content }: JsonObject, bodies: readonly EventBody[]): Entry["part"] {
+  if (type === "user" && partsOf(content).some((part) => part.functionResponse)) return "results";
+  if (bodies.some((body) => body.kind === "compaction-summary")) return "summary";
+  if (bodies.some((body) => body.kind === "tool-call")) return "calls";
+  if (bodies.some((body) => body.role === "user")) return "prompt";
+  return type === "gemini" || bodies.some((body) => body.role === "context") ? "reply" : "notice";
+}
+
+function fingerprintOf({ type, content }: JsonObject): string {
+  const words = textOf(content).slice(0, 400).replace(/\s+/g, "");
+  return `${stringOf(type)} ${words}`;
 }
