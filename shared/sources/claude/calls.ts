@@ -13,6 +13,7 @@ import {
 } from "../events.ts";
 import { prosePlan, replayStep } from "../plan.ts";
 import type { SessionSink } from "../source.ts";
+import { valueText } from "../tool-text.ts";
 import { inside, unwrap } from "../wrappers.ts";
 import { textOf } from "./blocks.ts";
 import type { Subagents } from "./subagents.ts";
@@ -45,7 +46,7 @@ export function trackCalls(sink: SessionSink, subagents: Subagents, home: () => 
 
   /** The id of a new task is only known from its result, so the call shows the plan that it asks for. */
   const taskPlan = (name: string, input: JsonObject, steps: Map<string, PlanStep>, id: unknown): ToolAction =>
-    replayStep(steps, String(name === "TaskCreate" ? id : (input.taskId ?? input.id)), input.subject, input.status);
+    replayStep(steps, valueText(name === "TaskCreate" ? id : (input.taskId ?? input.id)), input.subject, input.status);
 
   const laterAction = ({ name, input }: Call, output: string, details: JsonObject): ToolAction | undefined => {
     if (name === "ExitPlanMode" && details.plan) return prosePlan(details.plan);
@@ -87,7 +88,7 @@ export function trackCalls(sink: SessionSink, subagents: Subagents, home: () => 
       const details = objectOf(record.toolUseResult);
       const outcome = outcomeOf(call.action, block.is_error === true, output, record);
       const action = outcome.status === "ok" ? laterAction(call, output, details) : undefined;
-      const event = resultEvent(call.name, id, withoutTranscript(call, output, details), outcome, action);
+      const event = resultEvent(call.name, id, reportText(call, output, details), outcome, action);
       if (outcome.status === "running") background.set(backgroundId(output, record) ?? "", call);
       else if (event.tool && (call.action.type === "subagent" || details.agentId)) {
         event.tool.delegated = subagents.claim(details.agentId, record);
@@ -123,8 +124,10 @@ function typedMidTurn(reminder: string): string | null {
   return reminder.slice(lead[0].length, end === -1 ? undefined : end).trim();
 }
 
-/** A poll of a subagent that is still at work can return its raw transcript, thinking included. */
-function withoutTranscript({ name }: Call, output: string, details: JsonObject): string {
+/** A subagent's report comes inside the harness's notes, and a poll of one can return its transcript, thinking included. */
+function reportText({ name, action }: Call, output: string, details: JsonObject): string {
+  if (output === "(Bash completed with no output)") return "";
+  if (action.type === "subagent" && output.includes("[Subagent hand-back]")) return textOf(details.content) || output;
   const isRaw = POLLS.has(name) && output.includes('"isSidechain":true');
   if (!isRaw) return output;
   const report = stringOf(objectOf(details.task).result) ?? "[the subagent's raw transcript]";

@@ -42,19 +42,17 @@ export function openMessages(
   const readUser = (content: unknown, flags: JsonObject, record: JsonObject): Message => {
     const { kind, text, wrappers } = readUserText(content, flags, sink);
     const injected = wrappers.flatMap((wrapper) => injectedEvents(wrapper, sink));
-    // In 1.x a command attaches to a stale parent, so it says nothing about a rewind.
-    const command = String(record.version).startsWith("1.") ? "result" : "command";
     switch (kind) {
       case "typed": {
-        const part = textOf(content).includes("<command-name>") ? command : "prompt";
+        const part = textOf(content).includes("<command-name>") ? "command" : "prompt";
         return { part, bodies: [...injected, promptEvent(text)], cutOff: null };
       }
       case "command":
         sink.omit("non-context");
-        return { part: command, bodies: injected };
+        return { part: "command", bodies: injected };
       case "shell-input":
         typedCommand = { command: inside(text, "bash-input") ?? "", folder: stringOf(record.cwd) };
-        return { part: command, bodies: text.includes("<bash-stdout>") ? [shellEvent(text)] : injected };
+        return { part: "command", bodies: text.includes("<bash-stdout>") ? [shellEvent(text)] : injected };
       case "shell-output":
         return { part: "result", bodies: [shellEvent(text)] };
       case "notification":

@@ -1,5 +1,5 @@
 // Most `user` lines that hold text were not typed by the user. This tells them apart.
-import { type JsonObject, objectOf } from "../../schema/json.ts";
+import { type JsonObject, objectOf, stringOf } from "../../schema/json.ts";
 import type { SessionSink } from "../source.ts";
 import { inside, unwrap } from "../wrappers.ts";
 import { blocksOf, blockText } from "./blocks.ts";
@@ -7,7 +7,8 @@ import { blocksOf, blockText } from "./blocks.ts";
 const INJECTED_TAG =
   /^(?:system[-_](?:reminder|instruction)|ide_\w+|local-command-caveat|[\w-]+-hook|new-diagnostics|tick)$/;
 const FROM_ANOTHER_AGENT = /^<(?:teammate-message|agent-message|cross-session-message|channel|scheduled-task)[ >]/;
-const MACHINE_ORIGIN = /task|notif|peer|agent|team|coordinator|channel|cron|schedul|hook|system|auto|observer/;
+const MACHINE_ORIGIN =
+  /task|notif|peer|agent|team|coordinator|channel|cron|schedul|hook|system|auto|observer|plugin|slack/;
 const COMPACTED = "This session is being continued from a previous conversation";
 /** A built-in command whose arguments are a request, where those of the others are settings. */
 const TAKES_A_REQUEST = /^\/(?:plan|goal|loop|ultraplan)$/;
@@ -47,7 +48,8 @@ function kindOf(text: string, flags: JsonObject): UserText["kind"] {
   if (flags.isCompactSummary === true || text.startsWith(COMPACTED)) return "summary";
   if (text.startsWith("<task-notification>") || text.startsWith("<bash-notification>")) return "notification";
   if (flags.commandMode === "task-notification") return "notification";
-  if (FROM_ANOTHER_AGENT.test(text) || MACHINE_ORIGIN.test(String(objectOf(flags.origin).kind))) return "relayed";
+  if (FROM_ANOTHER_AGENT.test(text) || MACHINE_ORIGIN.test(stringOf(objectOf(flags.origin).kind) ?? ""))
+    return "relayed";
   if (text === "" || flags.isMeta === true || text.startsWith("<local-command-std")) return "injected";
   if (text.startsWith("<command-name>") || text.startsWith("<command-message>")) return "command";
   if (text.startsWith("<bash-input>")) return "shell-input";

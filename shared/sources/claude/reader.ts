@@ -49,12 +49,10 @@ export function openReader(sink: SessionSink, file: string | null): SessionReade
       const sourceRole = stringOf(objectOf(record.attachment).type) ?? stringOf(record.type) ?? "untyped";
       const events = emitAll(sink, bodies, { sourceRole, timestamp: record.timestamp, sourceId: uuid });
       const parentId = stringOf(record.parentUuid) ?? stringOf(record.logicalParentUuid);
-      // A record with no link of its own must not look like a new start of the conversation.
-      const isLinked = parentId !== null || (record.parentUuid === null && record.subtype !== "compact_boundary");
       const link: Link = {
         line,
         parentId,
-        part: isLinked ? part : "reply",
+        part: showsRewinds(record, part) ? part : part === "prompt" || part === "reply" ? "reply" : "result",
         events,
         cutOff,
         parent: undefined,
@@ -76,4 +74,10 @@ export function openReader(sink: SessionSink, file: string | null): SessionReade
       };
     },
   };
+}
+
+/** In 1.x, commands attach to stale parents, so only two prompts with the very same parent are a rewind. */
+function showsRewinds({ version, parentUuid, subtype }: JsonObject, part: Link["part"]): boolean {
+  if (parentUuid === undefined || subtype === "compact_boundary") return false;
+  return !stringOf(version)?.startsWith("1.") || (part === "prompt" && parentUuid !== null);
 }

@@ -71,7 +71,8 @@ export function outcomeOf(action: ToolAction, isError: boolean, output: string, 
     return ended(/Sibling tool call|Cancelled: /.test(opening) ? "not-run" : "error");
   }
   // From 2.1 a command that ran and failed names its exit code, so any other text is a hook's or a rule's refusal.
-  const namesCodes = isShell && /^(?:2\.[1-9]|[3-9]\.)/.test(String(record.version)) && !/exit code/i.test(opening);
+  const namesCodes =
+    isShell && /^(?:2\.[1-9]|[3-9]\.)/.test(stringOf(record.version) ?? "") && !/exit code/i.test(opening);
   return ended(namesCodes || REFUSED.test(opening) ? "not-run" : "error");
 }
 

@@ -113,7 +113,8 @@ export function trackCalls(folders: Folders): Calls {
       running.delete(id);
       answered.add(id);
       // A poll that is waiting for this command will report its end.
-      if (started && lastPoll && open.has(lastPoll.id) && running.get(`process ${lastPoll.polls}`) === started) return [];
+      if (started && lastPoll && open.has(lastPoll.id) && running.get(`process ${lastPoll.polls}`) === started)
+        return [];
       if (!started) return script ? nested(id, event, outcome, output) : [];
       const tool = { name: started.name, callId: id, action: started.action, outcome };
       return [{ ...contextEvent(output.trim() === "" ? "(no output)" : output), tool }];

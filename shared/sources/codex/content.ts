@@ -63,7 +63,7 @@ function isInjected(text: string, kind: string | null): boolean {
 }
 
 function blockText(block: JsonObject): string {
-  const type = String(block.type ?? "");
+  const type = stringOf(block.type) ?? "";
   if (/reasoning|summary_text|encrypted/i.test(type)) return "";
   if (/audio/i.test(type)) return "[audio]";
   if (!/image/i.test(type)) return stringOf(block.text ?? block.content) ?? "";

@@ -7,6 +7,7 @@ import type { SessionReader, SessionSink } from "../source.ts";
 import { trackCalls } from "./calls.ts";
 import { readEvent } from "./events.ts";
 import { readItem } from "./items.ts";
+import { repeatTest } from "./repeats.ts";
 import { rolloutFinder, rolloutRecords } from "./rollouts.ts";
 import type { Thread } from "./thread.ts";
 import { trackTurns } from "./turns.ts";
@@ -78,8 +79,12 @@ function openThread(sink: SessionSink, { findRollout, depth, parentFolder }: Fam
     }
   };
 
-  const seen = new Set<string>();
+  const isRepeat = repeatTest();
   const read = (next: JsonObject, line?: number): void => {
+    if (isRepeat(next)) {
+      sink.warn("Repeated entries, each kept once", line ? `line ${line}` : undefined);
+      return;
+    }
     record = next;
     const { type, payload } = next;
     const item = isObject(payload) ? payload : next;
@@ -95,11 +100,7 @@ function openThread(sink: SessionSink, { findRollout, depth, parentFolder }: Fam
       thread.enter(item.cwd);
       sink.omit("non-context");
     } else if (type === "response_item" || item === next) {
-      const id = item.type === "message" && stringOf(item.id);
-      if (id && seen.has(`${id} ${stringOf(next.timestamp)}`))
-        sink.warn("Repeated entries, each kept once", `line ${line}`);
-      else readItem(item, objectOf(next.metadata), thread);
-      if (id) seen.add(`${id} ${stringOf(next.timestamp)}`);
+      readItem(item, objectOf(next.metadata), thread);
     } else readItem({ ...item, type }, {}, thread);
   };
 

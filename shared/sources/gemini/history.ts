@@ -54,7 +54,8 @@ export function trackHistory(): History {
   const foldCopies = (originals: readonly Entry[], later: readonly Entry[]): boolean => {
     if (later.some((entry) => entry.part === "calls")) return false;
     const byPrint = new Map<string, Entry[]>();
-    for (const entry of originals) byPrint.get(entry.fingerprint)?.push(entry) ?? byPrint.set(entry.fingerprint, [entry]);
+    for (const entry of originals)
+      byPrint.get(entry.fingerprint)?.push(entry) ?? byPrint.set(entry.fingerprint, [entry]);
     let found = false;
     for (const copy of later.toReversed()) {
       const original = copy.events.length > 0 ? byPrint.get(copy.fingerprint)?.pop() : undefined;

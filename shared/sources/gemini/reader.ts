@@ -33,7 +33,13 @@ export function openReader(sink: SessionSink, file: string | null): SessionReade
     const { bodies, cutOff } = readMessage(message, context);
     const sourceRole = stringOf(message.type) ?? "untyped";
     const events = emitAll(sink, bodies, { sourceRole, timestamp: message.timestamp, sourceId: stringOf(message.id) });
-    history.put({ id: message.id ?? Symbol(), part: partOf(message, bodies), fingerprint: fingerprintOf(message), events, cutOff });
+    history.put({
+      id: message.id ?? Symbol(),
+      part: partOf(message, bodies),
+      fingerprint: fingerprintOf(message),
+      events,
+      cutOff,
+    });
   };
 
   const settle = (): void => {
@@ -51,7 +57,11 @@ export function openReader(sink: SessionSink, file: string | null): SessionReade
       if (!replaces || history.get(message.id)?.fingerprint !== fingerprintOf(message)) put(message);
     }
     const ids = new Set(messages.map((message) => message.id));
-    if (replaces) history.remove(history.ids().filter((id) => typeof id !== "symbol" && !ids.has(id)), false);
+    if (replaces)
+      history.remove(
+        history.ids().filter((id) => typeof id !== "symbol" && !ids.has(id)),
+        false,
+      );
     else entries = messages.length;
   };
 

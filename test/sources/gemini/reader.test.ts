@@ -1,0 +1,144 @@
+import { createHash } from "node:crypto";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { read } from "../../support/agent-sessions.ts";
+import { jsonl } from "../../support/pi-session.ts";
+import { scratch } from "../../support/scratch.ts";
+
+const HEADER = { sessionId: "s1", projectHash: createHash("sha256").update("/app").digest("hex") };
+const user = (id, ...texts) => ({ id, type: "user", content: texts.map((text) => ({ text })) });
+const gemini = (id, content) => ({ id, type: "gemini", content });
+const tool = (id, name, args, output, fields) => ({
+  ...gemini(id, ""),
+  toolCalls: [
+    { id, name, args, status: "success", result: [{ functionResponse: { id, response: { output } } }], ...fields },
+  ],
+});
+const results = (id) => ({
+  id,
+  type: "user",
+  content: [{ functionResponse: { id: "c", response: { output: "copy" } } }],
+});
+const WORK = [user("p", "Fix it."), tool("c", "write_file", { file_path: "/app/src/a.js" }, "Wrote."), results("r")];
+const WORK_LINES = [
+  "user message: Fix it.",
+  "assistant tool-call: write_file\nfile_path: /app/src/a.js",
+  "context tool-result: Wrote.",
+];
+
+test("context, attached files, nudges and thoughts are no part of the conversation", async () => {
+  const { lines } = await read([
+    HEADER,
+    user("1", "<session_context>x</session_context>"),
+    user("2", "Read @a.js", "\n--- Content from referenced files ---", "The file's text"),
+    user("3", "Please continue."),
+    { ...user("4", "A command's long expansion"), displayContent: [{ text: "/review" }] },
+    user("5", "I ran the following shell command:\n```sh\nls\n```\n\nThis produced the following result:\n```\na\n```"),
+    gemini("6", [{ text: "musing", thought: true }, { text: "Done." }]),
+  ]);
+  expect(lines).toEqual([
+    "user message: Read @a.js",
+    "user message: /review",
+    "context bash-execution: $ ls\na",
+    "assistant message: Done.",
+  ]);
+});
+
+test.each([
+  [
+    "Command: make\nDirectory: (root)\nOutput: boom\nError: (none)\nExit Code: 101\nSignal: 0\nBackground PIDs: (none)\nProcess Group PGID: 1",
+    "boom",
+    "error",
+    101,
+  ],
+  [
+    "<untrusted_context>\nOutput: a\nError: b\nExit Code: 2\nProcess Group PGID: 1\n</untrusted_context>",
+    "a\nError: b",
+    "error",
+    2,
+  ],
+  ["Output: Exit Code: 1\nfine\nProcess Group PGID: 1", "Exit Code: 1\nfine", "ok", null],
+  ["Output: (empty)\nSignal: 9\nProcess Group PGID: 1", "", "interrupted", null],
+  ["Command moved to background (PID: 1).", "Command moved to background (PID: 1).", "running", null],
+])("the successful shell call %j is read", async (raw, text, status, exitCode) => {
+  const { calls, events } = await read([
+    HEADER,
+    tool("c", "run_shell_command", { command: "make", dir_path: "web" }, raw),
+  ]);
+  expect(calls).toEqual([{ type: "shell", command: "make", cwd: "web", status, exitCode }]);
+  expect(events[1].content).toBe(text);
+});
+
+test("a message keeps its first place and its last content, and the folder is found by its hash", async () => {
+  const { lines, session } = await read([HEADER, gemini("g", "Half"), ...WORK, gemini("g", "Whole")]);
+  expect([lines, session.cwd]).toEqual([["assistant message: Whole", ...WORK_LINES], "/app"]);
+});
+
+test("a new list replaces the old, and a rewind to an unknown message loses nothing", async () => {
+  const replaced = await read([
+    HEADER,
+    user("1", "one"),
+    gemini("2", "1"),
+    user("3", "two"),
+    gemini("4", "2"),
+    { $set: { messages: [user("1", "one"), gemini("2", "1")] } },
+    { $rewindTo: "9" },
+  ]);
+  expect(replaced).toMatchObject({
+    prompts: ["one"],
+    rewound: ["two", "2"],
+    problems: [expect.stringContaining("A rewind")],
+  });
+});
+
+test("a compression keeps the earlier evidence, with no copy of it and no scratchpad", async () => {
+  const summary = user("s", "<scratchpad>musing</scratchpad><state_snapshot>So far.</state_snapshot>");
+  const copies = [user("p2", "Fix it."), gemini("c2", [{ functionCall: {} }]), results("r2")];
+  const patch = { $patch: { removeIds: ["p", "c", "r"] } };
+  const { lines } = await read([
+    HEADER,
+    ...WORK,
+    summary,
+    gemini("k", "Got it. Thanks for the additional context!"),
+    ...copies,
+    patch,
+  ]);
+  expect(lines).toEqual([...WORK_LINES, "context compaction-summary: <state_snapshot>So far.</state_snapshot>"]);
+  const rewritten = [HEADER, ...WORK, ...copies, patch];
+  expect((await read(rewritten)).lines).toEqual(WORK_LINES);
+  expect((await read([...rewritten, gemini("g", "Done."), { $rewindTo: "p2" }])).lines).toEqual([]);
+});
+
+test("a turn that Gemini took back after a cancel or an error stays, as the reason why the session stopped", async () => {
+  const cancelled = await read([HEADER, ...WORK, { $rewindTo: "p" }]);
+  expect([cancelled.lines, cancelled.session.cutOff.reason]).toEqual([WORK_LINES, "aborted"]);
+  const failed = [
+    HEADER,
+    user("p", "Fix it."),
+    { $rewindTo: "p" },
+    { id: "e", type: "error", content: "[API Error: quota]" },
+  ];
+  expect(await read(failed)).toMatchObject({
+    prompts: ["Fix it."],
+    session: { cutOff: { reason: "error", detail: "[API Error: quota]" } },
+  });
+  expect((await read([...failed, user("q", "Try again.")])).prompts).toEqual(["Try again."]);
+});
+
+test("plans and a subagent's changes are in the shared vocabulary", async () => {
+  const main = [
+    HEADER,
+    tool("1", "write_todos", { todos: [{ description: "Test", status: "in_progress" }] }, "ok"),
+    tool("2", "tracker_create_task", { title: "Ship" }, "Created task a1: Ship"),
+    tool("3", "tracker_update_task", { id: "a1", status: "closed" }, "Updated task a1."),
+    tool("4", "invoke_agent", {}, "report", { agentId: "kid" }),
+  ];
+  const { calls, delegated } = await read(
+    join(scratch({ "main.jsonl": jsonl(main), "s1/kid.jsonl": jsonl([HEADER, ...WORK]) }), "main.jsonl"),
+  );
+  expect([calls[0].steps, calls[2].steps]).toEqual([
+    [{ text: "Test", status: "in_progress" }],
+    [{ text: "Ship", status: "done" }],
+  ]);
+  expect(delegated).toMatchObject([{ type: "write", path: "/app/src/a.js", status: "ok" }]);
+});

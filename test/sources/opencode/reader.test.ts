@@ -1,0 +1,87 @@
+import { expect, test } from "vitest";
+import { read } from "../../support/agent-sessions.ts";
+import { sessionFile } from "../../support/pi-session.ts";
+
+const text = (words, fields) => ({ type: "text", text: words, ...fields });
+const tool = (name, input, state) => ({
+  type: "tool",
+  tool: name,
+  callID: name,
+  state: { status: "completed", input, output: "out", ...state },
+});
+const message = (role, parts, info) => ({ info: { role, ...info }, parts });
+const exportOf = (messages, info) => ({
+  info: { id: "ses_1", directory: "/app", ...info },
+  messages: messages.map((item, at) => ({ ...item, info: { id: `msg_${at + 1}`, ...item.info } })),
+});
+
+test("synthetic text is no prompt, a summary is a summary, and a `!` command is the user's", async () => {
+  const document = exportOf([
+    message("user", [text("Read @a.js"), text("The file's text", { synthetic: true }), text("x", { ignored: true })]),
+    message("user", [{ type: "compaction" }]),
+    message("assistant", [text("So far.")], { summary: true }),
+    message("user", [text("The following tool was executed by the user", { synthetic: true })]),
+    message("assistant", [tool("bash", { command: "ls" })]),
+  ]);
+  const { lines } = await read(sessionFile(`Exporting session: ses_1\n${JSON.stringify(document, null, 2)}`));
+  expect(lines).toEqual([
+    "user message: Read @a.js",
+    "context compaction-summary: So far.",
+    "context bash-execution: $ ls\nout",
+  ]);
+});
+
+test.each([
+  [{ metadata: { exit: 1 } }, "error", 1],
+  [{ metadata: { exit: null } }, "interrupted", null],
+  [{ metadata: {} }, "running", null],
+  [{ status: "error", error: "Tool execution aborted" }, "interrupted", null],
+  [{ status: "error", error: "The user rejected permission to use this specific tool call." }, "not-run", null],
+])("a shell call with the state %j is %s", async (state, status, exitCode) => {
+  const { calls } = await read([
+    exportOf([message("assistant", [tool("bash", { command: "make", workdir: "/app/web" }, state)])]),
+  ]);
+  expect(calls).toEqual([{ type: "shell", command: "make", cwd: "/app/web", status, exitCode }]);
+});
+
+test("patches, plans, malformed calls and a subagent's files are in the shared vocabulary", async () => {
+  const { calls, delegated } = await read([
+    exportOf([
+      message("assistant", [
+        tool("apply_patch", { patchText: "*** Begin Patch\n*** Delete File: a.js\n*** End Patch" }),
+        tool("todowrite", { todos: [{ content: "Test", status: "completed" }] }),
+        tool("invalid", {}),
+      ]),
+      message("assistant", [tool("task", {}), { type: "patch", files: ["/app/kid.js"] }]),
+    ]),
+  ]);
+  expect(calls).toMatchObject([
+    { changes: [{ path: "a.js", change: "deleted" }] },
+    { steps: [{ text: "Test", status: "done" }] },
+    { status: "not-run" },
+    { type: "subagent" },
+  ]);
+  expect(delegated).toMatchObject([{ changes: [{ path: "/app/kid.js" }] }]);
+});
+
+test("an undone turn's changes count only where OpenCode had no snapshot to put back", async () => {
+  const messages = [message("user", [text("one")]), message("user", [text("two")])];
+  expect(await read([exportOf(messages, { revert: { messageID: "msg_2" } })])).toMatchObject({
+    prompts: ["one"],
+    rewound: ["two"],
+  });
+  expect(await read([exportOf(messages, { revert: { messageID: "msg_2", snapshot: "abc" } })])).toMatchObject({
+    prompts: ["one"],
+    rewound: [],
+  });
+});
+
+test.each([
+  [{ error: { name: "APIError", data: { message: "Rate limited" } } }, { reason: "error", detail: "Rate limited" }],
+  [{ error: { name: "MessageAbortedError" } }, { reason: "aborted", detail: null }],
+  [{ finish: "length" }, { reason: "length", detail: null }],
+])("a last turn that did not finish says why", async (info, cutOff) => {
+  expect(
+    (await read([exportOf([message("user", [text("go")]), message("assistant", [], info)])])).session.cutOff,
+  ).toEqual(cutOff);
+});
