@@ -13,7 +13,7 @@ import { randomText } from "../../text/secrets/fakes.ts";
 let home: string;
 let workspace: string;
 beforeEach(() => {
-  [home, workspace] = [scratch(), scratch({ "web/a.js": "" })];
+  [home, workspace] = [scratch(), scratch({ "web/a.js": "", "kid.js": "x" })];
   vi.stubEnv("HOME", home);
 });
 afterEach(() => vi.unstubAllEnvs());
