@@ -3,23 +3,26 @@ import { execFileSync } from "node:child_process";
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
-import { buildHook, hookImports, sharedHookEntries } from "./hook/bundle.mjs";
+import { buildOneFileCommands } from "./one-file.mjs";
 
-process.chdir(fileURLToPath(new URL("..", import.meta.url)));
+const root = fileURLToPath(new URL("..", import.meta.url));
+process.chdir(root);
 rmSync("dist", { recursive: true, force: true });
 
-const options = {
-  entryPoints: {
-    ...sharedHookEntries,
-    cli: "scripts/cli.ts",
-    index: "shared/index.ts",
-    transfer: "shared/transfer/index.ts",
-    extension: "extension/register.ts",
-    "encoder-thread": "shared/export/encoder-thread.ts",
+/** An ESM import of one of Node's modules runs all its lazy getters, which loads much that goes unused. */
+const lazyBuiltins = {
+  name: "lazy-builtins",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^node:/ }, ({ path }) => ({ path, namespace: "builtin", sideEffects: false }));
+    onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => ({
+      contents: `module.exports = process.getBuiltinModule("${path}");`,
+    }));
   },
-  outdir: "dist",
-  bundle: true,
-  splitting: true,
+};
+
+const common = { absWorkingDir: root, outdir: "dist", bundle: true, logLevel: "warning" };
+const forNode = {
+  ...common,
   format: "esm",
   platform: "node",
   target: "node20",
@@ -27,25 +30,25 @@ const options = {
   // The SDKs use all of zod; bundling them would undo its tree-shaking for every other command.
   external: ["@photostructure/sqlite", "@modelcontextprotocol/*", "@a2a-js/*"],
   // Bundled CommonJS libraries require Node's own modules, and one of them names its own file.
-  define: { __filename: "import.meta.url" },
   banner: { js: "const require = process.getBuiltinModule;" },
-  plugins: [hookImports],
-  logLevel: "warning",
+  define: { __filename: "import.meta.url" },
+  plugins: [lazyBuiltins],
 };
-await Promise.all([build(options), buildHook(options)]);
+
+const oneFile = await buildOneFileCommands(forNode);
+const entryPoints = {
+  index: "shared/index.ts",
+  transfer: "shared/transfer/index.ts",
+  extension: "extension/register.ts",
+  "encoder-thread": "shared/export/encoder-thread.ts",
+  cli: "scripts/cli.ts",
+  ...oneFile.entryPoints,
+};
+await build({ ...forNode, entryPoints, splitting: true, plugins: [lazyBuiltins, oneFile.plugin] });
 
 // `handoff view` copies these two into each page that it writes.
-await build({
-  entryPoints: [
-    { in: "page/main.ts", out: "page" },
-    { in: "page/main.css", out: "page" },
-  ],
-  outdir: "dist",
-  bundle: true,
-  minify: true,
-  target: "es2022",
-  logLevel: "warning",
-});
+const page = ["page/main.ts", "page/main.css"].map((path) => ({ in: path, out: "page" }));
+await build({ ...common, entryPoints: page, minify: true, target: "es2022" });
 
 const { packetJsonSchema } = await import("../dist/index.js");
 writeFileSync("dist/packet.schema.json", `${JSON.stringify(packetJsonSchema(), null, 2)}\n`);

@@ -1,5 +1,6 @@
 import { Command, CommanderError, Option } from "commander";
-import { codeOf, HandoffError, INVALID_INPUT, messageOf } from "../../shared/system/errors.ts";
+import { objectOf } from "../../shared/schema/json.ts";
+import { codeOf, INVALID_INPUT, messageOf } from "../../shared/system/errors.ts";
 import { packageVersion } from "../../shared/system/installation.ts";
 import { COMMANDS } from "./command-table.ts";
 import { note, printJson } from "./output.ts";
@@ -45,7 +46,7 @@ function buildProgram(): Command {
 function report(error: unknown, asJson: boolean): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
   const code = codeOf(error) ?? "unexpected_error";
-  const details = error instanceof HandoffError ? error.details : undefined;
+  const details = objectOf(objectOf(error).details);
   if (asJson) printJson({ ok: false, error: { code, message: messageOf(error), ...details } });
   note(`handoff: ${messageOf(error)}`);
   if (code === "unexpected_error" && error instanceof Error) note(error.stack ?? "");

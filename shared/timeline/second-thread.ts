@@ -1,6 +1,5 @@
 // A second thread only ever saves time: what it has no room for, or has not finished, the first one does itself.
 import { availableParallelism } from "node:os";
-import { MessageChannel, receiveMessageOnPort, Worker } from "node:worker_threads";
 import type { EncodedBatch } from "./batch.ts";
 import type { RawMessage } from "./clean.ts";
 
@@ -27,6 +26,8 @@ export interface SecondThread {
 
 export function startSecondThread({ file, settings }: ThreadScript): SecondThread | null {
   if (availableParallelism() < 2) return null;
+  // Loaded here, since a small export never needs it.
+  const { MessageChannel, receiveMessageOnPort, Worker } = process.getBuiltinModule("node:worker_threads");
   const { port1: port, port2 } = new MessageChannel();
   const worker = new Worker(file, {
     workerData: { port: port2, settings },

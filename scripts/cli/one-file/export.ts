@@ -1,0 +1,4 @@
+import "unbash";
+import "../commands/export.ts";
+
+export { runProgram } from "../program.ts";

@@ -1,0 +1,3 @@
+import "../commands/resume.ts";
+
+export { runProgram } from "../program.ts";

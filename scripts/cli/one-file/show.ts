@@ -1,0 +1,3 @@
+import "../commands/show.ts";
+
+export { runProgram } from "../program.ts";
