@@ -1,17 +1,20 @@
 import type { TimelineMessage } from "../schema/timeline.ts";
 import type { CommitFact, GitState } from "../schema/work-facts.ts";
+import { head } from "../text/clip.ts";
 import { inline, literal } from "../text/inline.ts";
 import { count } from "../text/plural.ts";
 import type { Block, Entry } from "./layout.ts";
 import { cite, type Story } from "./story.ts";
 
 const COMMITS_OFFERED = 25;
+const TOUCHES_TREE = /\bgit (?:status|stash|checkout|restore|reset|clean|switch)\b/;
+const PLAIN_STATUS = /^(?:cd \S+ && )?git status(?: -s| --short| --porcelain)?(?: 2>&1)?$/;
 const LANDS = /\b(?:merge|cherry-pick|(?:pr|mr) create)\b/;
 
 /** Where the work stands in git: by the session's own evidence, then by the workspace where it is at hand. */
 export function gitEntries(story: Story): Entry[] {
   const { git } = story.facts;
-  const parts = [...committed(story), ...shipped(story)];
+  const parts = [...committed(story), ...shipped(story), ...(git ? [] : lastStatus(story))];
   const entries: Entry[] = parts.length > 0 ? [[[`- Git: ${parts.join(" ")}`, 93]]] : [];
   return git ? [...entries, [[`- The workspace at export: ${workspaceText(git)}.`, 89]]] : entries;
 }
@@ -32,8 +35,8 @@ export function commitsBlock({ facts, relevance }: Story): Block {
 }
 
 function workspaceText(git: GitState): string {
-  const { branch, head, upstream, staged, unstaged, untracked, conflicted = [], omitted } = git;
-  const place = `${branch ? `branch ${literal(branch, 80)}` : "no branch"}${head ? ` at ${literal(head.slice(0, 7))}` : ""}`;
+  const { branch, head: sha, upstream, staged, unstaged, untracked, conflicted = [], omitted } = git;
+  const place = `${branch ? `branch ${literal(branch, 80)}` : "no branch"}${sha ? ` at ${literal(sha.slice(0, 7))}` : ""}`;
   const ahead = upstream?.ahead ? `, ${count(upstream.ahead, "commit")} ahead of ${literal(upstream.name, 80)}` : "";
   const lists = Object.entries({ conflicted, staged, unstaged, untracked }).filter(([, paths]) => paths.length > 0);
   const dirty = lists.map(([state, paths]) => `${paths.length}${omitted ? " or more" : ""} ${state}`).join(", ");
@@ -84,4 +87,24 @@ function shipped({ facts: { commits, pushes, tags, published }, timeline }: Stor
     parts.push(`Tag ${literal(tag.name, 60)}${tag.pushed ? ", pushed" : ""}${cite(tag)}.`);
   for (const item of published.slice(-3)) parts.push(`Published ${item.kind} ${literal(item.name, 120)}${cite(item)}.`);
   return parts;
+}
+
+/** With the workspace out of reach, a `git status` that nothing has overtaken tells what was left uncommitted. */
+function lastStatus({ facts, timeline }: Story): string[] {
+  const changes = [...facts.files, ...facts.commits].map(({ evidence, packet }) => (packet ? 0 : (evidence ?? 0)));
+  const commandOf = ({ tool }: TimelineMessage): string =>
+    tool?.outcome && tool.action?.type === "shell" ? tool.action.command : "";
+  const result = timeline.messages
+    .slice(Math.max(0, ...changes))
+    .findLast((message) => TOUCHES_TREE.test(commandOf(message)));
+  if (result?.tool?.outcome?.status !== "ok" || !PLAIN_STATUS.test(commandOf(result))) return [];
+  const output = head(timeline.text(result), 20_000);
+  if (output.includes("working tree clean")) return [`The last \`git status\` was clean${cite(result.index)}.`];
+  const paths = [...output.matchAll(/^(?:\t(?:[a-z ]+: +)?|[ MADRU?]{2} (?=\S))(.+)$/gm)].map(([, path = ""]) =>
+    literal(path, 100),
+  );
+  const rest = paths.length > 5 ? ` and ${paths.length - 5} more` : "";
+  return paths.length > 0
+    ? [`Uncommitted at the last \`git status\`${cite(result.index)}: ${paths.slice(0, 5).join(", ")}${rest}.`]
+    : [];
 }

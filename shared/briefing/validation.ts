@@ -10,7 +10,7 @@ const SELECTS = /\s(?:\S{1,200}\.[a-z]{1,4}(?:::\S*)?(?=\s|$)|-[kt] |--(?:grep|f
 /** In files changed since. */
 const LONG_AGO = 5;
 const RUNS_PROGRAM =
-  /^(?:cd \S+ && )?(?:(?:uv|poetry|cargo|go|npm) (?:run|start)|npx tsx|python3?|node|tsx|bun|deno|ruby|(?:ba)?sh|curl|test|\.\/\S+)(?: (?!-[ce] |- ).*)?$/;
+  /^(?:cd \S+ && )?(?:(?:cargo|go) run|(?:uv|poetry) run python3?|npm start|npx tsx|python3?|node|tsx|bun|deno|ruby|(?:ba)?sh|curl|test|\.\/\S+)(?: (?!-[cem] |- |--test).*)?$/;
 const KINDS = { test: "tests", lint: "lint", types: "type check", build: "build" };
 const REASONS = {
   hidden: "its exit code was hidden, and its output does not tell",

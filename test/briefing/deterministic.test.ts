@@ -228,3 +228,9 @@ test("a refused command is shown with the one that worked", async () => {
     "has no upstream branch.` [#3]; `git push -u origin csv` worked [#5].",
   );
 });
+
+test("the session's last git status tells what is uncommitted, unless an edit came after it", async () => {
+  const start = [user("Add the flag."), edit("cli.ts"), bash("git status --short", " M cli.ts\n?? notes.txt")];
+  expect((await briefed(start)).content).toContain("Uncommitted at the last `git status` [#5]: `cli.ts`, `notes.txt`.");
+  expect((await briefed([...start, edit("help.ts")])).content).not.toContain("Uncommitted");
+});
