@@ -1,6 +1,8 @@
 import { type Children, h } from "../shared/packet/view/tree.ts";
 import { CHANGE_START, WRITTEN_FILE } from "./steps.ts";
 
+const PATH = /^(?:path|file_?[pP]ath): /m;
+
 export interface DiffLine {
   tone: "add" | "remove" | "same" | "hunk";
   text: string;
@@ -10,11 +12,12 @@ export interface DiffLine {
 export function parseChange(content: string): { preamble: string; lines: DiffLine[] } {
   const [diff, written] = [CHANGE_START.exec(content), WRITTEN_FILE.exec(content)];
   if (written && (!diff || written.index < diff.index)) {
-    const lines = content
-      .slice(written.index + written[0].length)
-      .replace(/\n$/, "")
-      .split("\n");
-    return { preamble: content.slice(0, written.index), lines: lines.map((text) => ({ tone: "add", text })) };
+    const before = content.slice(0, written.index);
+    const lines = content.slice(written.index + written[0].length).split("\n");
+    // A model may name the file after its content.
+    const path = !PATH.test(before) && PATH.test(lines.at(-1) ?? "") ? lines.pop() : "";
+    if (lines.at(-1) === "") lines.pop();
+    return { preamble: before + path, lines: lines.map((text) => ({ tone: "add", text })) };
   }
   const start = diff?.index ?? content.length;
   const hunks = content.slice(start).split(/\n(?=@@)/);

@@ -83,7 +83,8 @@ function subjectOf({ message, type }: Step): string {
   const command = type === "command" ? COMMAND.exec(text)?.[1] : undefined;
   // Many commands start by changing to one folder, and many paths with it: it is their ends that differ.
   if (command) return oneLine(command.replace(/^cd \S+(?: &&|;|\n)/, ""), SUBJECT_LENGTH);
-  const [, other, path] = SUBJECT.exec(text) ?? [];
+  const named = type === "edit" && !message.cut ? SUBJECT.exec(parseChange(message.content).preamble) : null;
+  const [, other, path] = named ?? SUBJECT.exec(text) ?? [];
   if (path) return path.length > PATH_LENGTH ? `…${tail(path, PATH_LENGTH).replace(/^[^/\\]*(?=[/\\])/, "")}` : path;
   return oneLine(other ?? text, SUBJECT_LENGTH);
 }
