@@ -1,13 +1,11 @@
 // The safety net keeps one packet for each session, and never touches one that the user asked for.
-import { renameSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
 import type { PublishedPacket } from "../packet/publish.ts";
 import { readPacketHead } from "../packet/reading/head.ts";
 import { readMessages } from "../packet/reading/messages.ts";
 import type { PacketEntry } from "../packet/store/entry.ts";
 import { listPackets } from "../packet/store/list.ts";
+import { reasonToSpare, removePacket } from "../packet/store/prune.ts";
 import type { Timeline } from "../schema/timeline.ts";
-import { withStaging } from "../system/staging.ts";
 
 export interface RollingPacket {
   /** The session's latest packet, if nothing has happened since. */
@@ -26,9 +24,7 @@ export async function rollingPacket(workspace: string, timeline: Timeline): Prom
   return {
     upToDate: own[0] ? ifUpToDate(own[0], timeline) : null,
     removeEarlier() {
-      for (const { folder } of own.filter((entry) => entry.automatic && !parents.has(entry.id))) {
-        withStaging(dirname(folder), (staging) => renameSync(folder, join(staging, basename(folder))));
-      }
+      own.filter((entry) => entry.automatic && !parents.has(entry.id) && !reasonToSpare(entry)).forEach(removePacket);
     },
   };
 }

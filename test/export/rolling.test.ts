@@ -1,7 +1,9 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { packetsOf } from "../support/packets.ts";
 import { exported, piRecords, user } from "../support/pi-session.ts";
-import { repository } from "../support/scratch.ts";
+import { repository, writeFiles } from "../support/scratch.ts";
 
 const session = (id, ...prompts) => piRecords(prompts.map(user), { id });
 const idsIn = (workspace) => packetsOf(workspace).map(({ source }) => source.packet_id);
@@ -31,4 +33,12 @@ test("an automatic packet that a later one cites is kept", async () => {
   await exported(session("b", `handoff-packet: ${cited.packetId}`, "Go on"), { workspace });
   await exported(session("a", "1", "2"), { workspace, automatic: true });
   expect(idsIn(workspace)).toContain(cited.packetId);
+});
+
+test("a file that the user put beside an automatic packet is never removed", async () => {
+  const workspace = repository();
+  const { folder } = await exported(session("a", "1"), { workspace, automatic: true });
+  writeFiles(folder, { "notes.md": "Mine" });
+  await exported(session("a", "1", "2"), { workspace, automatic: true });
+  expect(readFileSync(join(folder, "notes.md"), "utf8")).toBe("Mine");
 });

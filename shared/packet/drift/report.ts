@@ -43,10 +43,10 @@ export function driftReport(drift: Drift, most: number): string {
   ].join("\n");
 }
 
-function verdict({ status, compared }: Drift): string {
+function verdict({ status, compared, not_compared: gaps }: Drift): string {
   if (status === "drift") return "Drift: the workspace is not as the packet left it.";
   const same = `${compared.slice(0, -1).join(", ")}${compared.length > 1 ? " and " : ""}${compared.at(-1)}`;
-  if (status === "none") return `No drift in ${same}.`;
+  if (status === "none") return gaps.length === 0 ? `No drift in ${same}.` : `Unchanged: ${same}.`;
   return compared.length === 0
     ? "Could not compare the packet with the workspace. Check its claims before you rely on them."
     : "Could not compare everything. The rest is as the packet left it.";

@@ -35,12 +35,11 @@ export function matcherFor(
   const failures = failuresIn(head);
   return (message, call) => {
     if ((role && message.role !== role) || (errors && !failures(message))) return null;
-    const subject = message.kind === "tool-result" && call ? call : message;
-    const named = path ? subject.content.normalize().search(path) : 0;
+    const named = path && !(call && path.test(call.content.normalize())) ? message.content.normalize().search(path) : 0;
     const found = text && named !== -1 ? folded(message.content).indexOf(text) : 0;
     if (named === -1 || found === -1) return null;
     // A failure says most at its end.
-    return text ? found : errors ? message.content.length : subject === message ? named : 0;
+    return text ? found : named || (errors ? message.content.length : 0);
   };
 }
 

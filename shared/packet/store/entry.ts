@@ -26,6 +26,8 @@ export interface PacketEntry {
   messageCount: number;
   /** Saved by the safety net, unasked. */
   automatic: boolean;
+  /** On the default packet: a later one that was saved unasked, and gave way to it. */
+  passedOver?: PacketEntry;
   goal: string | null;
   bytes: number;
   /** Why it cannot be opened, where its top shows that. */

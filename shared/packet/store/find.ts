@@ -54,8 +54,10 @@ export async function findById(workspace: string, start: string): Promise<Packet
 }
 
 async function findDefault(workspace: string): Promise<PacketEntry> {
-  const entry = defaultPacket(await listPackets(workspace));
-  if (entry) return entry;
+  const packets = await listPackets(workspace);
+  const entry = defaultPacket(packets);
+  const newest = packets.find(({ origin }) => origin === "local");
+  if (entry) return newest && newest !== entry && !newest.problem ? { ...entry, passedOver: newest } : entry;
   const others = (await listPackets(workspace, { everyWorktree: true })).length > 0;
   const next = others
     ? `Packets from elsewhere are opened by id only. To see them, run: ${cliCommand("list")}`

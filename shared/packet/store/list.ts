@@ -5,17 +5,25 @@ import { JSON_FILE, PACKETS_FOLDER } from "../layout.ts";
 import { type PacketEntry, packetEntry } from "./entry.ts";
 import { trackedNames } from "./origin.ts";
 
+export const DAY_MS = 86_400_000;
+
 /** The packets in `.handoffs/`, newest first. Damaged ones are there too, each with its `problem`. */
 export async function listPackets(workspace: string, { everyWorktree = false } = {}): Promise<PacketEntry[]> {
   const lists = await Promise.all((everyWorktree ? allWorktrees(workspace) : [workspace]).map(packetsIn));
   return lists.flat().sort((a, b) => Date.parse(b.generatedAt) - Date.parse(a.generatedAt));
 }
 
-/** The newest that was exported here. One that was saved unasked gives way to any asked for from its session. */
+/**
+ * The newest that was exported here. One that was saved unasked gives way to one that was asked for, unless that is
+ * of another session and over a day older: then the work has moved on.
+ */
 export function defaultPacket(newestFirst: readonly PacketEntry[]): PacketEntry | undefined {
   const own = newestFirst.filter(({ origin }) => origin === "local");
-  const askedFor = new Set(own.filter(({ automatic }) => !automatic).map(({ sessionId }) => sessionId));
-  return own.find(({ automatic, sessionId }) => !automatic || sessionId === null || !askedFor.has(sessionId));
+  const [newest] = own;
+  const asked = own.find(({ automatic }) => !automatic);
+  if (!newest || !asked) return newest;
+  const sameSession = asked.sessionId !== null && asked.sessionId === newest.sessionId;
+  return sameSession || Date.parse(newest.generatedAt) - Date.parse(asked.generatedAt) <= DAY_MS ? asked : newest;
 }
 
 async function packetsIn(worktree: string): Promise<PacketEntry[]> {

@@ -5,14 +5,13 @@ import { HandoffError, INVALID_INPUT } from "../../system/errors.ts";
 import { withStaging } from "../../system/staging.ts";
 import { BRIEFING_FILE, JSON_FILE, MARKDOWN_FILE } from "../layout.ts";
 import type { PacketEntry } from "./entry.ts";
-import { defaultPacket, listPackets } from "./list.ts";
+import { DAY_MS, defaultPacket, listPackets } from "./list.ts";
 import { ARRIVAL_FILE, PATCH_FILE } from "./origin.ts";
 
 const OUR_FILES = new Set([
   ...[JSON_FILE, MARKDOWN_FILE, BRIEFING_FILE, ARRIVAL_FILE, PATCH_FILE],
   ...["handoff.html", "delivery.json", ".gitignore", ".DS_Store"],
 ]);
-const DAY_MS = 86_400_000;
 
 /** With both limits, a packet goes only when it is past both. */
 export interface PruneOptions {
@@ -58,11 +57,13 @@ export async function prunePackets(workspace: string, options: PruneOptions): Pr
     }
   }
   const removed = old.filter((packet) => !reasons.get(packet));
-  for (const { folder } of options.dryRun ? [] : removed) {
-    withStaging(dirname(folder), (staging) => renameSync(folder, join(staging, "removed")));
-  }
+  if (!options.dryRun) removed.forEach(removePacket);
   const spared = [...reasons].flatMap(([packet, reason]) => (reason ? [{ packet, reason }] : []));
   return { removed, spared, remaining: packets.length - removed.length };
+}
+
+export function removePacket({ folder }: PacketEntry): void {
+  withStaging(dirname(folder), (staging) => renameSync(folder, join(staging, "removed")));
 }
 
 /** A packet that has just arrived is new here, whatever its own date says. */
@@ -70,7 +71,7 @@ function timeHere({ arrival, generatedAt }: PacketEntry): number {
   return Date.parse(arrival?.at ?? "") || Date.parse(generatedAt);
 }
 
-function reasonToSpare({ origin, problem, folder }: PacketEntry): string | null {
+export function reasonToSpare({ origin, problem, folder }: PacketEntry): string | null {
   if (origin === "tracked") return "git tracks it";
   if (problem) return "it cannot be read, so it may not be ours";
   const stranger = readdirSync(folder, { withFileTypes: true }).find(

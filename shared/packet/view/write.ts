@@ -1,14 +1,18 @@
-import { lstatSync, rmSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { existsSync, lstatSync, rmSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
 import { HandoffError } from "../../system/errors.ts";
-import { OWNER_ONLY_FILE } from "../../system/private-folder.ts";
+import { makePrivateFolder, OWNER_ONLY_FILE } from "../../system/private-folder.ts";
 import { replaceFile } from "../../system/replace-file.ts";
+import { packetsFolder } from "../destination.ts";
+import { JSON_FILE } from "../layout.ts";
 import { chunksFrom } from "../reading/packet-file.ts";
 import { safeText } from "../reading/safe-text.ts";
+import type { PacketEntry } from "../store/entry.ts";
 import { openPacket } from "../store/open.ts";
 import { PAGE_OPENING, renderPage } from "./render.ts";
 
-export const PAGE_FILE = "handoff.html";
+const PAGE_FILE = "handoff.html";
+const PAGES_FOLDER = "pages";
 
 export interface ViewOptions {
   /** Where to write the page, if not in the packet's folder. It may replace an earlier page, and nothing else. */
@@ -32,7 +36,7 @@ export async function viewPacket(
   { out }: ViewOptions = {},
 ): Promise<PacketView> {
   const packet = await openPacket(workspace, reference);
-  const file = out ? resolve(out) : join(packet.entry.folder, PAGE_FILE);
+  const file = out ? resolve(out) : defaultPlace(workspace, packet.entry);
   refuseStranger(file);
   const { html, evidence } = renderPage(packet, await safeText(packet.head));
   const content = Buffer.from(html);
@@ -47,6 +51,15 @@ export async function viewPacket(
     messages_shortened: evidence.shortened,
     messages_omitted: evidence.omitted,
   };
+}
+
+/** A folder that we made hides itself from git. In any other, the page could be committed by mistake. */
+function defaultPlace(workspace: string, { id, folder, file, origin }: PacketEntry): string {
+  if (origin !== "tracked" && basename(file) === JSON_FILE && existsSync(join(folder, ".gitignore")))
+    return join(folder, PAGE_FILE);
+  const pages = join(packetsFolder(workspace), PAGES_FOLDER);
+  makePrivateFolder(pages);
+  return join(pages, `${id}.html`);
 }
 
 function refuseStranger(file: string): void {

@@ -145,6 +145,9 @@ test("without git, the session's files are still compared", async () => {
     status: "none",
     not_compared: ["other files: this is no git repository"],
   });
+  expect((await handoff(["verify"], { cwd: workspace })).stdout.split("\n")[1]).toBe(
+    "Unchanged: the 1 file that the packet lists.",
+  );
   writeFiles(workspace, { "src/send.ts": "newer\n" });
   expect((await verifyPacket({}, { workspace })).files).toEqual([{ path: "src/send.ts", change: "changed" }]);
 });

@@ -147,3 +147,8 @@ test("a version 2 packet is searched too, and its secrets are redacted on the wa
     expect((await handoff(args, { cwd })).stdout).toContain("whole cents. [REDACTED:anthropic-key]");
   }
 });
+
+test("--file finds a failure that names the file, though its command does not", async () => {
+  const { workspace } = await packetIn(repository(), [user("Go"), bash("npm test", "FAIL at src/queue.ts:3", 1)]);
+  expect(headings((await handoff(["show", "--file", "src/queue.ts"], { cwd: workspace })).stdout)).toEqual([3]);
+});

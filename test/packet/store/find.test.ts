@@ -51,12 +51,18 @@ test("a packet that git tracks is labelled, and is not the default even when it 
   }
 });
 
-test("an automatic packet gives way to one that was asked for, from its own session only", async () => {
-  const { workspace, packetId } = await packetIn(repository(), WORK, { session: "one" });
+test("an automatic packet gives way to one that was asked for, and resume names it", async () => {
+  const { workspace, packetId, jsonFile } = await packetIn(repository(), WORK, { session: "one" });
+  setSource(jsonFile, { generated_at: daysAgo(3) });
   await packetIn(workspace, [...WORK, user("And more")], { session: "one", automatic: true });
   expect(await idOf(workspace)).toBe(packetId);
   const other = await packetIn(workspace, WORK, { session: "two", automatic: true });
   expect(await idOf(workspace)).toBe(other.packetId);
+  setSource(jsonFile, { generated_at: daysAgo(0.5) });
+  const { stdout } = await handoff(["resume"], { cwd: workspace });
+  expect(stdout).toMatch(
+    new RegExp(`^handoff-packet: ${packetId}\\n.*\\nLater work .* resume ${other.packetId}\``, "s"),
+  );
 });
 
 test("when the newest packet is damaged, an older one is not taken in its place", async () => {

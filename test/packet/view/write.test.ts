@@ -5,6 +5,7 @@ import { MAX_MESSAGES, MAX_PAGE_CHARACTERS } from "../../../shared/packet/view/e
 import { viewPacket } from "../../../shared/packet/view/write.ts";
 import { handoff, ROOT, run } from "../../support/cli.ts";
 import { bash, user } from "../../support/pi-session.ts";
+import { VERSION_2 } from "../../support/receiving.ts";
 import { git, repository } from "../../support/scratch.ts";
 import { viewOf } from "./pages.ts";
 
@@ -77,4 +78,10 @@ test("The page's script passes the type checker", async () => {
     cwd: ROOT,
   });
   expect(checked).toMatchObject({ code: 0, stdout: "" });
+});
+
+test("The page of a packet that git tracks is written where git does not see it", async () => {
+  const cwd = repository({ "docs/handoff.json": readFileSync(VERSION_2) });
+  const { file, packet_id: id } = await viewPacket(cwd, join(cwd, "docs"));
+  expect([file, git(cwd, "status", "--porcelain")]).toEqual([join(cwd, ".handoffs", "pages", `${id}.html`), ""]);
 });
