@@ -2,7 +2,7 @@ import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, symlinkSync }
 import { dirname, join } from "node:path";
 import { marked } from "marked";
 import { expect, test } from "vitest";
-import { CLI, ROOT, run } from "../support/cli.ts";
+import { CLI, handoff, ROOT, run } from "../support/cli.ts";
 import { git, repository, scratch } from "../support/scratch.ts";
 
 const PAGES = ["README.md", ...readdirSync(join(ROOT, "docs")).map((name) => `docs/${name}`)].filter((page) =>
@@ -60,4 +60,13 @@ test.each(PAGES)("the links in %s lead to files and headings that exist", (page)
 test("the README links to every page", () => {
   const linked = tokensOf("README.md", "link").map(({ href }) => href);
   expect(PAGES.slice(1).filter((page) => !linked.includes(page))).toEqual([]);
+});
+
+test("the README's briefing is the one that the demo gives", async () => {
+  const { stdout } = await handoff(["export", join(ROOT, "fixtures", "demo-session.jsonl"), "--json"], {
+    cwd: scratch(),
+  });
+  expect(tokensOf("README.md", "code").find(({ lang }) => lang === "markdown").text).toBe(
+    JSON.parse(stdout).briefing.content,
+  );
 });
