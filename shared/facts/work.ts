@@ -29,7 +29,7 @@ export async function deriveWorkFacts(timeline: Timeline, workspace: string): Pr
 
   const git = await gitState;
   const startedAt = Date.parse(timeline.messages[0]?.timestamp ?? "") || 0;
-  const files = own ? reconcile(listed.files, own, git, startedAt) : listed.files;
+  const files = own ? reconcile(listed.files, own, listed.omitted === 0 ? git : null, startedAt) : listed.files;
   const omitted: WorkFacts["omitted"] = {};
   const note = (list: string, count: number): void => {
     if (count > 0) omitted[list] = count;

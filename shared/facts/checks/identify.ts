@@ -43,6 +43,10 @@ export function checksOf(name: string, args: readonly string[]): Check[] {
   const hosted = /^(?:python[\d.]*|php|bash|sh|pnpm|yarn|bun)$/.test(name)
     ? programCheck(posix.basename(first), rest)
     : null;
+  const installed = /^(?:node|tsx)$/.test(name)
+    ? /node_modules\/(?:\.bin\/|typescript\/bin\/)?([\w-]+)/.exec(first)?.[1]
+    : undefined;
+  if (installed) return checksOf(installed, rest);
   const isTestFile = /^(?:python[\d.]*|node|tsx|ruby|bash|sh)$/.test(name) && TEST_FILE.test(posix.basename(first));
   const direct: Check | null = isTestFile
     ? { kind: "test", family: "any", tool: "a test file", script: null, ...scopeOf(args) }

@@ -110,13 +110,14 @@ function attemptsIn(call: Call, runs: readonly Run[], places: Places): Attempt[]
     .map((own) => ({ ...own, call, runs, rivals: last.filter((other) => other !== own) }));
 }
 
-/** Whether a later pass ran all that an earlier run did, so that the earlier outcome is out of date. */
+/** Whether a later run covered all that an earlier one did, so that the earlier outcome is out of date. */
 function clears({ fact, attempt: later }: JudgedCheck, earlier: Attempt, { output }: Work): boolean {
   const [wide, narrow] = [later.check, earlier.check];
-  if (fact.outcome !== "passed" || !covers(wide, narrow)) return false;
+  if (fact.outcome === "unknown" || !covers(wide, narrow)) return false;
   const [around, within] = [later.run.cwd, isAnchored(narrow) ? (narrow.paths[0] ?? null) : earlier.run.cwd];
   if (!isAnchored(wide) && around !== null && within !== null && !contains(around, within)) return false;
   if (wide.tool === narrow.tool) return true;
+  if (fact.outcome !== "passed") return false;
   const starts = (script: Attempt, { tool }: Check): boolean =>
     linesStartingScripts(output(script.call) ?? "").some((line) => line.replace("tsgo", "tsc").includes(tool));
   if (wide.script === null) return narrow.script !== null && wide.kind === narrow.kind && starts(earlier, wide);

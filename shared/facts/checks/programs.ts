@@ -79,5 +79,5 @@ export function kindOfScript(name: string): CheckKind | null {
 
 /** Most commands hold none of these words, and need not be parsed. */
 export const MAY_CHECK = new RegExp(
-  `test|lint|check|build|type|spec|e2e|verify|validate|compile|coverage|npm t|\\bci\\b|\\b(?:${[...new Set([...PROGRAMS.keys(), "make", "mvn", "gradle", "just"].filter((name) => !/test|lint|check|build/.test(name)))].join("|")})`,
+  `test|lint|clippy|check|build|type|spec|e2e|verify|validate|compile|coverage|npm t|\\bci\\b|\\b(?:${[...new Set([...PROGRAMS.keys(), "make", "mvn", "gradle", "just"].filter((name) => !/test|lint|check|build/.test(name)))].join("|")})`,
 );

@@ -10,7 +10,7 @@ import { linesOf, type Sign, signsIn } from "./signs.ts";
 const MAX_SUMMARY = 160;
 const ALL_KINDS: CheckKind[] = ["test", "lint", "types", "build"];
 /** These print nothing when all is well. */
-const SILENT = /^(?:tsc|vue-tsc|eslint|go vet|go build|mix compile|flake8|shellcheck|staticcheck)$/;
+const SILENT = /^(?:tsc|tsgo|vue-tsc|eslint|go vet|go build|mix compile|flake8|shellcheck|staticcheck)$/;
 /** These print one summary for the whole run, so it holds wherever it is seen. */
 const ONE_SUMMARY = /^(?:vitest|jest|pytest|mypy|pyright|ruff check|rspec|phpunit|ctest|cargo (?:check|build|clippy))$/;
 const NEVER_STARTED =
@@ -67,7 +67,9 @@ export function verdictOf(attempt: Attempt, output: string | null): Verdict | nu
   if ((stopped && run.result !== "ok") || KILLED.test(lines.findLast(Boolean) ?? ""))
     return { outcome: "unknown", reason: "interrupted" };
   if (run.result !== "ok" && lines.some((line) => WRONG_PATH.test(line))) return null;
-  if (empty && !failures.some(({ isSummary }) => isSummary))
+  // Cargo and Go report each package apart, so an empty last one says nothing of those that were cut off.
+  const seenWhole = !/^(?:rust|go)$/.test(check.family) || isUncut(run, lines);
+  if (empty && seenWhole && !failures.some(({ isSummary }) => isSummary))
     return { outcome: "unknown", reason: "no-tests", ...summaryOf([empty], check) };
   if (run.result === "ok") {
     // A script can swallow its runner's exit code, and some hosts report a killed shell as a success.
@@ -144,7 +146,7 @@ function showsPass({ run, check, rivals }: Attempt, lines: readonly string[], pa
   const { filters, hidesOutput, hidesErrors } = run.streams;
   const last = passes.at(-1);
   const said = lines.filter((line) => line !== "" && !line.startsWith("> "));
-  if (!last) return SILENT.test(check.tool) && said.length === 0 && !hidesOutput && !hidesErrors && isUncut(run, lines);
+  if (!last) return said.length === 0 && isSilent(check, lines) && !hidesOutput && !hidesErrors && isUncut(run, lines);
   if (ONE_SUMMARY.test(check.tool)) return true;
   const selects = filters.filter(([name]) => !/^(?:head|tail|tee|cat)$/.test(name ?? ""));
   if (selects.some((words) => !/fail|test result|\bTests\b/i.test(words.join(" ")))) return false;
@@ -159,6 +161,16 @@ function showsPass({ run, check, rivals }: Attempt, lines: readonly string[], pa
     after.length <= 3 &&
     (isUncut(run, lines) || (check.script.includes(check.kind) && lines.findLast(Boolean)?.startsWith("> ") === false))
   );
+}
+
+/** For a script, its banner names the programs that it runs. */
+function isSilent({ tool, script }: Check, lines: readonly string[]): boolean {
+  if (script === null) return SILENT.test(tool);
+  const programs = lines
+    .findLast((line) => line.startsWith("> "))
+    ?.slice(2)
+    .split(" && ");
+  return programs?.every((program) => SILENT.test(program.split(" ")[0] ?? "")) ?? false;
 }
 
 /** No filter dropped a line. A host may trim blank lines from the ends, so there must be room to spare. */

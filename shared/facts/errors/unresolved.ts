@@ -35,7 +35,9 @@ export function unresolvedErrors(
       (other) => other.fact.outcome === "passed" && other.attempt.run.time > attempt.run.time,
     );
     const rerun = later.filter((other) => other.fact.kind === fact.kind).flatMap((other) => other.attempt.check.paths);
-    if (namesOnly(lines, rerun)) return [];
+    // Work that was changed and then committed was most likely put right in some way that is no check.
+    const movedOn = fact.files_changed_since > 0 && (work.history.commits.at(-1)?.time ?? 0) > attempt.run.time;
+    if (movedOn || namesOnly(lines, rerun)) return [];
     const { command, evidence, files_changed_since } = fact;
     return { command, lines, check: true, evidence, files_changed_since };
   });

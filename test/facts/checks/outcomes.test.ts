@@ -1,6 +1,6 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these strings are shell
 import { expect, test } from "vitest";
-import { bash, edit, tool } from "../../support/pi-session.ts";
+import { bash, edit, exported, tool } from "../../support/pi-session.ts";
 import { factsOf, outcomesOf } from "../../support/work-facts.ts";
 
 const PASS = " Test Files  2 passed (2)\n      Tests  9 passed (9)";
@@ -81,6 +81,10 @@ test.each([
   ],
   ["cd web && npm test", "bash: line 1: cd: web: No such file or directory", 1, []],
   ["pytest", "bash: pytest: command not found", 127, []],
+  ["npm run types | tail", "\n> app@1.0.0 types\n> tsc --noEmit\n", 0, ["npm run types | tail: passed"]],
+  ["cargo test | tail -1", "test result: ok. 0 passed; 0 failed", 0, ["cargo test | tail -1: hidden"]],
+  ["node node_modules/.bin/jest", "broken", 1, ["node node_modules/.bin/jest: failed"]],
+  ["pytest gone.py", "ERROR: file or directory not found: gone.py", 4, []],
   ["npm test &", "(no output)", 0, ["npm test: background"]],
   ["timeout 5 npm test", "(no output)", 124, ["timeout 5 npm test: interrupted"]],
   ["npx vitest run", " RUN  v4.0.0 /home/dev/app", 0, ["npx vitest run: interrupted"]],
@@ -95,6 +99,38 @@ test.each([
 test("a run that timed out is no pass, even after a passing summary", async () => {
   const run = tool("bash", { command: "npm test" }, `${PASS}\n\nCommand timed out after 60 seconds`, { isError: true });
   expect(outcomesOf(await factsOf([bash("npm test", PASS), run]))).toEqual(["npm test: interrupted"]);
+});
+
+test("a user's command with no recorded exit code is judged by its output", async () => {
+  expect(outcomesOf(await factsOf([{ role: "bashExecution", command: "npm test", output: FAIL }]))).toEqual([
+    "npm test: failed",
+  ]);
+});
+
+test("a background run ends with its notification, and dates from its start", async () => {
+  const record = (type, content, fields = {}) => ({
+    type,
+    sessionId: "s",
+    cwd: "/app",
+    message: { role: type, content },
+    ...fields,
+  });
+  const call = (id, name, input) => record("assistant", [{ type: "tool_use", id, name, input }]);
+  const result = (id, content) => record("user", [{ type: "tool_result", tool_use_id: id, content }]);
+  const records = [
+    record("user", "Run the tests."),
+    call("t1", "Bash", { command: "npm test", run_in_background: true }),
+    result("t1", "Command running in background with ID: b1"),
+    call("t2", "Write", { file_path: "/app/a.ts", content: "a" }),
+    result("t2", "File created"),
+    record(
+      "user",
+      "<task-notification>\n<task-id>b1</task-id>\n<status>completed</status>\n<summary>Done (exit code 0)</summary>\n</task-notification>",
+    ),
+  ].map((entry, at) => ({ ...entry, uuid: `u${at}`, parentUuid: at === 0 ? null : `u${at - 1}` }));
+  expect((await exported(records)).packet.facts.checks).toEqual([
+    { command: "npm test", kind: "test", outcome: "passed", evidence: 6, files_changed_since: 1 },
+  ]);
 });
 
 test("only the latest run is kept, with the files that changed after it", async () => {

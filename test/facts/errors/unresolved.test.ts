@@ -51,6 +51,7 @@ test.each([
     [bash("npm test", "FAIL test/a.test.ts", 1), bash("npx vitest run test/a.test.ts")],
   ],
   ["the failing test file was thrown away", [bash("python test_try.py", "KeyError: 1", 1), bash("rm test_try.py")]],
+  ["a change was committed after it", [bash("npm test", "broken", 1), edit("a.ts"), bash("git commit -qam Fix")]],
   ["the edit was made later", [failedEdit(), edit("/home/dev/app/src/a.ts")]],
   ["the edit was made by the shell", [failedEdit(), bash("sed -i s/a/b/ src/a.ts")]],
   ["the push went through later", [bash("git push", "fatal: no upstream", 128), bash("git push -u origin main")]],
