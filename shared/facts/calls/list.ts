@@ -31,8 +31,11 @@ export function listCalls({ messages, rewound }: Timeline): Call[] {
     const { action } = tool;
     const typedByUser = message.kind === "bash-execution";
     const status = typedByUser && tool.outcome.status === "running" ? "unrecorded" : tool.outcome.status;
-    // The end of a background command arrives later, in a message that answers no shell call. It ran when it began.
-    const isSequel = action.type === "shell" && !typedByUser && message.partner?.tool?.action?.type !== "shell";
+    // The end of a background command arrives later, in a notification or in the result of a poll. It ran when it began.
+    const isSequel =
+      action.type === "shell" &&
+      !typedByUser &&
+      (message.kind !== "tool-result" || message.partner?.tool?.action?.type !== "shell");
     const begun = isSequel ? running.get(action.command) : undefined;
     const call: Call = begun ?? { action, status, time: calls.length + 1, evidence, result: message };
     if (begun) Object.assign(begun, { status, evidence, result: message });

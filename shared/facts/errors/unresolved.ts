@@ -99,7 +99,10 @@ function failureOf(
       ? null
       : { command: `${call.action.type} ${path}`, lines, aims, passing: false };
   }
-  const suspects = runs.filter(({ suspect, sure, result }) => suspect && sure && result !== "ok");
+  // A closing `exit` only passes on the failure of something before it.
+  const candidates =
+    runs.at(-1)?.name === "exit" ? runs.filter((run) => !looksOnly(run)) : runs.filter(({ suspect }) => suspect);
+  const suspects = candidates.filter(({ sure, result }) => sure && result !== "ok");
   const run = suspects.findLast(({ result }) => result === "failed") ?? suspects[0];
   if (!run || call.action.type !== "shell" || looksOnly(run) || lines.length === 0) return null;
   const misfire = MISFIRE.test(text);

@@ -1,9 +1,11 @@
 // Turns a command's words into the ledger's nodes.
+import { posix } from "node:path";
 import type { Places } from "../calls/places.ts";
 import { GLOB, isLiteral, type Run, UNKNOWN } from "../shell/run.ts";
 import { forget, type Ledger } from "./ledger.ts";
-import { glob, type PathNode, type Stamp } from "./tree.ts";
+import { glob, type PathNode, type Stamp, subtree } from "./tree.ts";
 
+export const MAX_SEARCHED = 20_000;
 const MAX_PATH_LENGTH = 1024;
 const ABSOLUTE = /^(?:[/~]|[A-Za-z]:[\\/])/;
 
@@ -40,11 +42,20 @@ export function nodesMatching(scene: Scene, word: string): PathNode[] {
 
 /** The same for a word that is to be moved or removed. If its matches cannot be had, all that they may be is forgotten. */
 export function nodesAtRisk(scene: Scene, word: string): PathNode[] {
+  if (scene.run.cwd === null && !ABSOLUTE.test(word)) forgetNamesakes(scene, word);
   const matches = matchesOf(scene, word);
   if (matches) return nodesNamed(scene, matches);
   const folder = nodeNamed(scene, `${word.slice(0, word.lastIndexOf("/", word.indexOf(GLOB)) + 1)}.`);
   if (folder) forget(folder, scene.stamp.time);
   return [];
+}
+
+/** In a folder that is not known, a name may be any file's that bears it. */
+function forgetNamesakes({ ledger, stamp }: Scene, word: string): void {
+  const name = posix.basename(word);
+  const nodes = isLiteral(name) ? subtree(ledger.top, MAX_SEARCHED) : null;
+  for (const node of nodes && ledger.afford(nodes.length) ? nodes : [])
+    if (node.name === name) forget(node, stamp.time);
 }
 
 function nodesNamed(scene: Scene, words: readonly string[]): PathNode[] {

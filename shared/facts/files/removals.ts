@@ -1,12 +1,11 @@
 import { names } from "../shell/clues.ts";
 import { optionsOf } from "../shell/options.ts";
 import { GLOB, isLiteral, plain } from "../shell/run.ts";
-import { forget, remove } from "./ledger.ts";
+import { forget, MAX_FOLLOWED_IN_FOLDER, remove } from "./ledger.ts";
 import { isRegenerated } from "./noise.ts";
-import { nodeNamed, nodesAtRisk, type Scene, succeeded } from "./operands.ts";
+import { MAX_SEARCHED, nodeNamed, nodesAtRisk, type Scene, succeeded } from "./operands.ts";
 import { nameMatcher, type PathNode, pathOf, subtree } from "./tree.ts";
 
-const MAX_SEARCHED = 20_000;
 const REFUSED = /permission denied|not permitted|read-only|is a directory|resource busy/i;
 
 export function followRm(scene: Scene, args: readonly string[] = scene.run.args): void {
@@ -73,7 +72,7 @@ export function followRmdir(scene: Scene): void {
 
 function removeUnlessRemade({ ledger, places, stamp }: Scene, node: PathNode): void {
   if (node.change?.status === "deleted") return;
-  const wasWorkedOn = (subtree(node, MAX_SEARCHED / 100) ?? [node]).some(({ change }) => change);
+  const wasWorkedOn = (subtree(node, MAX_FOLLOWED_IN_FOLDER) ?? [node]).some(({ change }) => change);
   if (!wasWorkedOn && isRegenerated(places.show(pathOf(node)))) forget(node, 0);
   else remove(ledger, node, stamp);
 }

@@ -63,6 +63,8 @@ export function followRename(scene: Scene): void {
 /** Null when it could be either, as in `mv run.sh bin`. */
 function isFolder(source: PathNode | null, target: PathNode, typed: string): boolean | null {
   if (target.exists && target.children) return true;
+  // A folder that may have been removed.
+  if (target.children && !target.change && !typed.endsWith("/")) return null;
   const sourceIsFile = source !== null && !source.children && source.name.includes(".");
   // `mv old/ new/` renames a folder when `new` is not there.
   if (NAMES_A_FOLDER.test(typed))

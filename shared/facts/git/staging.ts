@@ -16,7 +16,8 @@ export interface GitScene extends Scene {
 /** Gives the paths that the commit took. */
 export function commitFiles(scene: GitScene, options: Options): PathNode[] {
   const nodes = selected(scene, options.operands);
-  if (options.has("-a", "--all") || options.operands.length > 0) stage(nodes.filter(isTracked));
+  if (options.has("-a", "--all") || options.operands.length > 0)
+    stage(nodes.filter((node) => isTracked(node) && !isLeftOnDisk(scene, node)));
   const taken = nodes.filter(({ staged, committed }) => staged !== committed);
   for (const node of taken) markCommitted(scene, node);
   return taken;

@@ -37,6 +37,13 @@ test("a chain that hides which check failed is reported whole", async () => {
   ]);
 });
 
+test("a check that could not start is an error, also behind a closing exit", async () => {
+  const { checks, errors } = await factsOf([
+    bash("npm test; exit 1", "npm error enoent Could not read package.json", 1),
+  ]);
+  expect([checks, errors.map(({ lines }) => lines)]).toEqual([[], [["npm error enoent Could not read package.json"]]]);
+});
+
 test("an edit that never applied is reported", async () => {
   expect((await factsOf([failedEdit(), edit("src/b.ts")])).errors.map(({ command }) => command)).toEqual([
     "edit src/a.ts",

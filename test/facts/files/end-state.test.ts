@@ -57,6 +57,7 @@ test.each([
   ["rm -rf node_modules dist package-lock.json && npm install", both],
   ["echo x > /tmp/scratch.txt; echo y > ~/.toolrc", { ...both, "/home/dev/.toolrc": "changed" }],
   ['cd "$SOMEWHERE" && echo x > a.md', both],
+  ['cd "$SOMEWHERE" && rm a.ts', onlyB],
   ["true || rm src/a.ts", both],
   ["./ready.sh && rm src/a.ts; true", onlyB],
   ["rm src/a.ts 2>/dev/null; echo done", aDeleted],
