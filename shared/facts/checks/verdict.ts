@@ -13,7 +13,7 @@ const ALL_KINDS: CheckKind[] = ["test", "lint", "types", "build"];
 const SILENT = /^(?:tsc|tsgo|vue-tsc|eslint|go vet|go build|mix compile|flake8|shellcheck|staticcheck)$/;
 /** These print one summary for the whole run, so it holds wherever it is seen. */
 const ONE_SUMMARY = /^(?:vitest|jest|pytest|mypy|pyright|ruff check|rspec|phpunit|ctest|cargo (?:check|build|clippy))$/;
-const NEVER_STARTED =
+export const NEVER_STARTED =
   /command not found|: not found$|No module named '?(?:pytest|mypy|ruff|flake8)|is not recognized as|Missing script|No rule to make target|^npm (?:error|ERR!) enoent/i;
 const WRONG_PATH =
   /^ERROR: file or directory not found|: E902 |^mypy: can't read file|^No files matching the pattern|error TS(?:5058|6053)/;

@@ -6,8 +6,8 @@ import type { Call } from "../calls/list.ts";
 import type { Work } from "../calls/replay.ts";
 import { checksOf } from "../checks/identify.ts";
 import { type JudgedCheck, MAX_COMMAND } from "../checks/latest.ts";
-import { linesOf } from "../checks/signs.ts";
-import { ownOutput } from "../checks/verdict.ts";
+import { linesOf, ranTests } from "../checks/signs.ts";
+import { NEVER_STARTED, ownOutput } from "../checks/verdict.ts";
 import { afterOptions } from "../shell/options.ts";
 import type { Run } from "../shell/run.ts";
 import { keyLines } from "./key-lines.ts";
@@ -19,7 +19,7 @@ const LOOKS_ONLY =
   /^(?:|cd|ls|ll|dir|cat|bat|head|tail|nl|wc|[ef]?grep|rg|ag|find|fd|which|where|type|command|test|\[|diff|cmp|stat|file|tree|du|awk|jq|sort|echo|printf|false|exit|sleep|ps|pgrep|pkill|kill|lsof|xargs|printenv|sed|Get-\w+|Select-String|Test-Path|git (?:diff|log|show|grep|status|rev-parse|ls-files|check-ignore|config|blame|branch|remote|describe|merge-base)|gh \w+ (?:view|list|checks)|npm (?:ls|list|view|outdated|audit))$/;
 /** The command was wrong or could not start, which says nothing of the project. */
 const MISFIRE =
-  /command not found|: not found$|not recognized|No such file or directory|^usage:|unknown (?:option|flag|command)|unrecognized (?:option|argument)|Missing script|No module named|syntax error|sandbox|not permitted/im;
+  /No such file or directory|^usage:|unknown (?:option|flag|command)|unrecognized (?:option|argument)|No module named|syntax error|sandbox|not permitted/im;
 const DECLINED = /\b(?:rejected|denied|declined|doesn't want|cancell?ed|interrupted|aborted|blocked)\b/i;
 const INTERPRETER = /^(?:python[\d.]*|node|tsx|ts-node|bun|deno|ruby|perl|php|bash|sh)$/;
 
@@ -105,10 +105,10 @@ function failureOf(
   const suspects = candidates.filter(({ sure, result }) => sure && result !== "ok");
   const run = suspects.findLast(({ result }) => result === "failed") ?? suspects[0];
   if (!run || call.action.type !== "shell" || looksOnly(run) || lines.length === 0) return null;
-  const misfire = MISFIRE.test(text);
+  const misfire = MISFIRE.test(text) || linesOf(text).some((line) => NEVER_STARTED.test(line));
   const isCheck = checksOf(run.name, run.args).length > 0;
   // A check that ran has an entry of its own, or was cleared by a later one, unless the chain hides which link failed.
-  if (isCheck && !misfire && !undecided) return null;
+  if (isCheck && !undecided && (!misfire || ranTests(text))) return null;
   const isInline =
     INTERPRETER.test(run.name) && (run.input !== null || run.args.some((arg) => /^(?:-[ecp]|--eval)$/.test(arg)));
   const command = run.result === "failed" ? run.text : call.action.command;
