@@ -42,6 +42,18 @@ test.each([
   ["DB_PASSWORD=§", "ab'cd9"],
   ["DB_PASSWORD=§", "my.secret.phrase"],
   ["DB_PASSWORD=§", "ab(cd)9x"],
+  ["postgres://app:§@db/x", "2024!Summer"],
+  ["postgres://app:§@db/x", "7-Gx9Lq2Zt4"],
+  ["postgres://app:§@db/x", "2024/Summer"],
+  ["mysql://root:§@db", "123#Abc"],
+  ["machine example.com login app password §\n", "supersecret"],
+  ["PASSWORD=§", "k9x(Qm2v"],
+  ["DB_PASSWORD=§", "ab;cd=ef12"],
+  ["DB_PASSWORD=§", "=hunter22"],
+  ["DB_PASSWORD=§", "correct horse battery"],
+  ['DB_PASSWORD="§"', "the quick fox"],
+  ["password: §", "SuperSecret"],
+  ["DB_PASSWORD=§ npm start", "hunter22"],
   ["mongodb+srv://app:§@cluster.example.com/db", "p@ss/w#rd"],
 ])("In %j the awkward password %j goes whole", (place, password) => expectRedacted(place, password, "password"));
 
@@ -52,6 +64,13 @@ test("A token with a telling prefix goes even when it reads as words", () => {
 test("A cookie header goes whole", () => {
   expectRedacted("Cookie: §\nAccept: */*", `theme=dark; sid=${random(24)}; a=b`, "cookie");
   expectRedacted("curl -H 'cookie: §' x", `session=${random(24)}`, "cookie");
+  expectRedacted("curl -b '§' x", `session=${random(24)}`, "cookie");
+  expectRedacted("curl --cookie § x", `session=${random(24)}`, "cookie");
+});
+
+test("The secrets of a list become one marker, and the list keeps its form", () => {
+  expectRedacted('{"apiKeys": ["§"], "a": 1}', `${random(32)}", "${random(32)}`, "api-key");
+  expectRedacted("passwords:\n  - §\nport: 1", "hunter22\n  - hunter33", "password");
 });
 
 test.each(LOOK_ALIKES)("%j stays as it is", (text) => expect(redact(text)).toEqual({ text, count: 0 }));

@@ -1,5 +1,7 @@
+import { readRestOfLine, readScrambledWord } from "./bare-passwords.ts";
 import { type Detector, matchAt, type Secret, skip } from "./detector.ts";
 import { readHeader } from "./headers.ts";
+import { readListOrNextLine } from "./lists.ts";
 import { type SecretName, secretName } from "./names.ts";
 import { readPuttyKey } from "./private-keys.ts";
 import { readValue, type Setting } from "./read-value.ts";
@@ -7,19 +9,23 @@ import { isSecretLiteral } from "./values.ts";
 
 /** How the names that `secretName` and `readHeader` know can end. */
 const TELLING_ENDS = [
-  '[\\w.?&"-]key|Key|KEY|y[-_](?:base|data)|_prod|_staging|(?:KEY|TOKEN|SECRET|PASSWORD)(?:S|_[A-Z\\d]{1,10})',
-  "[tT]oken|TOKEN|_PAT|ecret|ECRET|ential|entials|ENTIALS|[aA]uth|AUTH|sig|-Signature",
-  "ssword|SSWORD|sswd|SSWD|phrase|PHRASE|[pP]wd|_PWD|_PW|[pP]ass|PASS",
-  'orization|ORIZATION|ookie|OOKIE|e-Lines|[ "][vV]alue|"refresh|"access',
+  '[\\w.?&"-]key|Key|(?:[kK]ey|oken|ecret|ssword)s(?=\\W{1,4}[\\n\\r\\\\["\'])|oken|ecret|ssword|sswd|phrase|[pP]wd|[pP]ass|entials?|[aA]uth|sig|-Signature',
+  'orization|ookie|e-Lines|(?<![.\\w])[vV]alue|nvalue|"refresh|"access',
 ].join("|");
-/** The last two characters of those, tested first because classes are cheaper than words. */
-const GATE = "[a-z_A-Z\\d][adeghlnstyA-Z\\d]";
-const GAP = "[\\\\\"'\\] \\t]*";
+const UPPER_ENDS =
+  "(?:KEY|TOKEN|ECRET|PASS(?:WORD|WD)?)(?:[S\\d]|_[A-Z\\d_]+)?|_PAT|ENTIALS|AUTH|PHRASE|_PWD?|ORIZATION|OOKIE";
+/** A word may follow the telling one, as in `api_key_openai`. */
+const TELLING_MIDDLE = "(?:[kK]ey|oken|ecret|ssword)[_A-Z-][a-z]+";
+/** Classes are cheaper than words, so each list stands behind a test of the name's last letter. */
+const NAME = `(?:${TELLING_ENDS})(?<=[deghlnsty])\\d?|(?:${UPPER_ENDS})(?<=[A-Z\\d])`;
+const GAP = "[\\\\\"'\\] \\t?]*";
+const NO_VALUE = " ?(?:string(?! =)|await |==\\s|[{(](?![!-~]{7}))";
+const LONG_VALUE = ` ?\\\\?["']?${"[!#-&*+/-9=@-Z^-z-]".repeat(8)}`;
 
 /** `NAME=value` and `name: value`, as env files, shells, JSON, YAML, TOML, INI and source code spell them. */
 export const assignments: Detector = {
   anchors: ":=",
-  cue: `(?<=(?:${TELLING_ENDS})\\d?(?<=${GATE})${GAP}.)(?! ?(?:string(?! =)|await |==|[{(]))`,
+  cue: `(?<=(?:${NAME})(?<=\\w)${GAP}.)(?!${NO_VALUE})|(?=${LONG_VALUE})(?<=${TELLING_MIDDLE}${GAP}.)`,
   find(text, at) {
     const left = matchAt(NAME_BEFORE, text, at - 1);
     const written = left?.[1];
@@ -30,47 +36,75 @@ export const assignments: Detector = {
 
     const escaped = text[nameStart - 1] === "\\" && "nrt".includes(written.charAt(0));
     const name = nameInContext(text, nameStart, escaped ? written.slice(1) : written);
-    if (!name) return undefined;
-    const separator = matchAt(SEPARATOR, text, at - 1)?.[0];
-    if (!separator || matchAt(NO_ASSIGNMENT_BEFORE, text, nameStart)) return undefined;
-    const start = at - 1 + separator.length;
-    const tight = separator === "=" && !left[2];
-    if ((tight && name.upper && !written.includes(".")) || separator === ":-")
-      return readShellValue(text, start, name, nameStart);
-    const startsLine = (escaped || matchAt(LINE_START, text, nameStart)) && !MEMBER.test(written);
-    if (startsLine && matchAt(BLOCK_SCALAR, text, start)) return readBlock(text, start, name, nameStart);
-    const setting: Setting =
-      tight && !MEMBER.test(written) && matchAt(SETTING_BEFORE, text, nameStart)
-        ? "shell"
-        : startsLine
-          ? "line"
-          : "code";
-    return readValue(text, start, name, setting);
+    if (!name || (name.vague && name.kind !== "password" && !matchAt(LONG_WORD_AHEAD, text, at))) return undefined;
+    if (matchAt(NO_ASSIGNMENT_BEFORE, text, nameStart)) return undefined;
+    return readAssignment(text, at, name, { start: nameStart, written, spaced: Boolean(left[2]), escaped });
   },
 };
 
-const NAME_BEFORE = /(?<=([\w.-]{1,80})([\\"'\]]{0,8}[ \t]{0,24}))/y;
+interface WrittenName {
+  start: number;
+  written: string;
+  /** Something stands between the name and its sign. */
+  spaced: boolean;
+  /** The name follows `\n` inside a string. */
+  escaped: boolean;
+}
+
+function readAssignment(text: string, at: number, name: SecretName, left: WrittenName): Secret | undefined {
+  const member = MEMBER.test(left.written);
+  const ownLine = !left.escaped && !member && matchAt(LINE_START, text, left.start) !== null;
+  const startsLine = left.escaped || ownLine;
+  const sign = matchAt(SEPARATOR, text, at - 1)?.[0];
+  const start = at - 1 + (sign?.length ?? 1);
+  if (sign === ":-") return readDefault(text, start, name);
+  if (startsLine && matchAt(BLOCK_SCALAR, text, start)) return readBlock(text, start, name, left.start);
+
+  const tight = start === at && text[at - 1] === "=" && !left.spaced;
+  const variable = tight && name.upper && !left.written.includes(".");
+  const shell = variable || (tight && !member && matchAt(SETTING_BEFORE, text, left.start));
+  // In `NAME= word` the word may be a command.
+  const line = startsLine && (left.spaced || !sign?.startsWith("= "));
+  const setting: Setting = shell ? "shell" : line ? "line" : "code";
+  // With no sign, this is `==`, `=>` or `=~`, which may still be how a generated password starts.
+  if (!sign && !tight) return undefined;
+  const listed = "[ \r\n\\".includes(text.charAt(start)) && !(variable && text[start] !== "[");
+  let secret = listed ? readListOrNextLine(text, start, name) : undefined;
+  if (sign && !matchAt(LIST, text, start)) secret ??= readValue(text, start, name, setting);
+  const outsideCode = variable
+    ? left.escaped || matchAt(WORD_BEFORE, text, left.start)
+    : shell && left.written === "Password";
+  if (outsideCode) secret = readScrambledWord(text, start, name, secret);
+  return ownLine ? readRestOfLine(text, start, name, secret) : secret;
+}
+
+const NAME_BEFORE = /(?<=([\w.-]{1,80})([\\"'\]]{0,8}[ \t]{0,24}(?:\?(?==))?))/y;
 /** Kubernetes, ECS and HAR files put the name in a field of its own. */
 const LABEL_BEFORE =
   /(?<=(?:[nN]ame|[kK]ey)[\\"']{0,4}[:=] ?[\\"']{0,4}([\w.-]{1,80})[\\"',]{0,5}(?:[\s+\d→-]|\\[nr]){1,60}[\\"']{0,4})/y;
-/** A type may stand between the name and `=`. `==` and `::` assign nothing. */
+const LABEL_AFTER = /[^\n]{1,300}?(?:\n {0,60}|", ?)"?name"?: ?"?([\w.-]{1,80})/y;
+/** A type may stand between the name and `=`. `==`, `::` and a line number assign nothing. YAML may put an anchor or a tag first. */
 const SEPARATOR =
-  /(?::-(?=[^\s}]{1,200}\})|: ?&?(?:'static )?[\w.[\]]{1,30}(?: \| \w{1,12})? = |:= ?|=> ?(?=["'])|=(?![=>~])(?:(?<= =)[ \t]{1,24}| (?=["']))?|:(?!:)[ \t]{0,24})/y;
+  /(?::-(?=[^\s}]{1,200}\})|: ?&?(?:'static )?[\w.[\]]{1,30}(?: \| \w{1,12})? = |:= ?|=> ?(?=["'])|=(?![=>~])(?:(?<=[ ?]=)[ \t]{1,24}|[ \t]{1,24}(?=["']|\w{16}|\S{6,256}(?:[\r\n]|$)))?|:(?!:|\d{1,7}:)[ \t]{0,24}(?:(?:&[a-z_-]{1,40}|!!str) (?=[^\s,]{1,256}(?:[\r\n]|$)))?)/y;
 /** A branch of `? :`, or a part of an ARN. */
 const NO_ASSIGNMENT_BEFORE = /(?<=\? ["']?|arn:[^\s"]{1,80}:)/y;
-/** Indentation, after any diff sign, line number, grep's file name, comment sign or registry of an .npmrc. */
-const LINE_START = /(?<=(?:^|[\n\r\t→]|\\n|[\w/][:-]\d{1,7}[:-]|^\d{1,7}[:-]|\/:)[ +#>-]{0,60}["']?)/my;
+/** Indentation, after any diff sign, line number, grep's file name, comment sign, `export` or registry of an .npmrc. */
+const LINE_START =
+  /(?<=(?:^|[\n\r\t→]|\\n|[\w/][:-]\d{1,7}[:-]|^\d{1,7}[:-]|\/:)[ +#>-]{0,60}(?:["']|export |ENV )?)/my;
 /** A query, a connection string or a flag. */
 const SETTING_BEFORE = /(?<=[?&]|\w;|\/:|\s)(?:(?<=\S)|(?=--?[A-Za-z]))/y;
+const WORD_BEFORE = /(?<=^|[\s"'`:=])/y;
+const LIST = /\[\\?["']/y;
+const LONG_WORD_AHEAD = /(?:\W|\\n|\d{1,7}[→\t]){0,80}[\w+/=-]{16}/y;
 const MEMBER = /^(?:self|this|exports)\./;
 const BLOCK_SCALAR = /[|>][+-]?\r?\n/y;
-const VARIABLE_LINE = /[A-Za-z_]\w{0,80}=/y;
 /** A query, or an entry in the auth.json of Pi or OpenCode. */
 const CREDENTIAL_BEFORE = /(?<=[?&]|"(?:api_key|api|oauth)\\?",[^{}]{0,200})/y;
 
 /** Some fields are too plain to tell by their own name. */
 function nameInContext(text: string, at: number, written: string): SecretName | undefined {
-  if (written === "value" || written === "Value") return secretName(matchAt(LABEL_BEFORE, text, at)?.[1] ?? "");
+  if (written === "value" || written === "Value")
+    return secretName((matchAt(LABEL_BEFORE, text, at) ?? matchAt(LABEL_AFTER, text, at))?.[1] ?? "");
   if (written !== "key" && written !== "refresh" && written !== "access") return secretName(written);
   const known = matchAt(CREDENTIAL_BEFORE, text, at);
   return known
@@ -78,17 +112,10 @@ function nameInContext(text: string, at: number, written: string): SecretName | 
     : undefined;
 }
 
-/** In a listing of variables a value runs to the end of its line. Elsewhere a command may follow it. */
-function readShellValue(text: string, start: number, name: SecretName, nameStart: number): Secret | undefined {
+/** `${NAME:-value}` ends at its brace. */
+function readDefault(text: string, start: number, name: SecretName): Secret | undefined {
   const secret = readValue(text, start, name, "shell");
-  if (!secret || secret.start !== start) return secret;
-  if (text[start - 1] === "-") return { ...secret, end: skip(/[^\s}]*/y, text, start) };
-  if (nameStart > 0 && text[nameStart - 1] !== "\n") return secret;
-  const end = skip(/(?: \w[^\s=/]{0,40}){1,12}(?=[\r\n]|$)/y, text, secret.end);
-  const listed =
-    matchAt(VARIABLE_LINE, text, skip(/\r?\n/y, text, end)) ||
-    matchAt(/(?<=^\w{1,80}=.{0,200}\r?\n)/my, text, nameStart);
-  return listed ? { ...secret, end } : secret;
+  return secret?.start === start ? { ...secret, end: skip(/[^\s}]*/y, text, start) } : secret;
 }
 
 /** A YAML block: the lines that are indented further than the name. */

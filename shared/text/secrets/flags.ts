@@ -1,29 +1,31 @@
-import { type Detector, matchAt } from "./detector.ts";
-import { type SecretName, secretName } from "./names.ts";
+import { type Detector, matchAt, type Secret } from "./detector.ts";
+import { readCookies } from "./headers.ts";
+import { PASSWORD, secretName } from "./names.ts";
 import { readValue } from "./read-value.ts";
+import { isOpaque, isStandIn } from "./values.ts";
 
 const LONG_FLAG = /(?<=--)([a-z][a-z\d_-]{1,40})(?: |\\?", ?(?=\\?")|', ?(?='))(?!-)/y;
 /** Short flags mean a password only to some programs. */
 const SHORT_FLAG =
   /(?<=\b(?:mysql\w{0,5}|mariadb)\b[^\n|;&]{0,200} -)p(?=\S)|(?<=\b(?:sshpass|(?:docker|podman|az|oc|registry) login|mongo\w{0,7})\b(?: [^\n|;&]{0,200})? -)p ?|(?<=\bredis-cli\b[^\n|;&]{0,200} -)a /y;
-const PROGRAM = /mysql|mariadb|sshpass|login|mongo|redis-cli|curl/;
-const CURL_USER = /(?<=\bcurl\b(?:[^\n|;]|\\\n){0,300} --?)(?:u ?|user[ =])(["']?)[^\s:"']{0,128}:/y;
+const PROGRAM = /mysql|mariadb|sshpass|login|mongo|redis-cli|curl|secret set|sudo/;
+const CURL =
+  /(?<=\bcurl\b(?:[^\n|;]|\\\n){0,300} --?)(?:(?:u ?|user[ =])["']?([^\s:"'[]{0,2048}):|(?:b|cookie) ["']?)/y;
+const SECRET_BODY = /(?<=\bsecret set \S{1,80}(?: [^\n|;&]{1,200})? --?)(?:b|body)[ =]/y;
+/** The value comes first, and the flag says that the program reads a secret from its input. */
+const PIPED =
+  /(?<=\b(?:echo(?: -n)?|printf(?: ["']?%s["']?)?) (\S{1,512} ?\|[^\n|;&]{1,200} --?))(?:password-stdin|with-token|(?<=sudo -)S )/y;
 /** Help text goes on in words, where a command line ends or goes on with a flag. */
 const HELP_TEXT = /[A-Z_]{1,30}\b|[A-Za-z]{1,20}[.,:]? {1,40}[A-Za-z(]|(?:flag|option|argument)s?\b/y;
-const PASSWORD: SecretName = { kind: "password", sure: true, upper: false, words: ["password"] };
 
 /** `--password VALUE`, `mysql -pVALUE` and `curl -u user:VALUE`. `--password=VALUE` is an assignment. */
 export const flags: Detector = {
   anchors: "-",
-  cue: `(?<=--)(?=[a-z_-]{0,30}(?:key|token|secret|pass[a-z]{0,6}|user)[ "'=])|(?<= -)(?=[pu]|a )`,
-  find(text, at) {
+  cue: `(?<=--)(?=[a-z_-]{0,30}(?:key|token|secret|pass[a-z]{0,6}|user|cookie|body|-stdin)(?![\\w-]))|(?<= -)(?=[pu]|[abS] )`,
+  find(text, at, floor) {
     const known = PROGRAM.test(text.slice(Math.max(0, at - 320), at));
-    const user = known && matchAt(CURL_USER, text, at);
-    if (user) {
-      const start = at + user[0].length;
-      const secret = readValue(text, start, PASSWORD, "shell");
-      return secret?.start === start && !matchAt(/pass(?:word)?\b/y, text, start) ? secret : undefined;
-    }
+    const secret = known ? (readCurl(text, at) ?? readInput(text, at, floor)) : undefined;
+    if (secret) return secret;
     const short = known && matchAt(SHORT_FLAG, text, at);
     if (short)
       return matchAt(/(?<=\bssh [^\n]{0,200})/y, text, at) && short[0] === "p " && matchAt(/\d{1,5}\b/y, text, at + 2)
@@ -35,3 +37,27 @@ export const flags: Detector = {
     return readValue(text, at + long[0].length, name, "shell");
   },
 };
+
+/** Cookies, a password, or a key that stands for the user. */
+function readCurl(text: string, at: number): Secret | undefined {
+  const [flag, user] = matchAt(CURL, text, at) ?? [];
+  if (!flag) return undefined;
+  const start = at + flag.length;
+  if (user === undefined) {
+    const cookies = readCookies(text, start);
+    const space = flag.endsWith(" ") ? text.slice(start, cookies?.end ?? start).indexOf(" ") : -1;
+    return cookies && space >= 0 ? { ...cookies, end: start + space } : cookies;
+  }
+  const password = readValue(text, start, PASSWORD, "shell");
+  if (password?.start === start && !matchAt(/pass(?:word)?\b/y, text, start)) return password;
+  const isKey = user.length >= 16 && matchAt(/[xX]?(?![^\s"'])/y, text, start) && isOpaque(user) && !isStandIn(user);
+  return isKey ? { start: start - 1 - user.length, end: start - 1, kind: "api-key" } : undefined;
+}
+
+/** `gh secret set NAME --body VALUE` and `echo VALUE | docker login --password-stdin`. */
+function readInput(text: string, at: number, floor: number): Secret | undefined {
+  const body = matchAt(SECRET_BODY, text, at);
+  if (body) return readValue(text, at + body[0].length, { ...PASSWORD, kind: "secret" }, "shell");
+  const piped = matchAt(PIPED, text, at)?.[1];
+  return piped && at - piped.length >= floor ? readValue(text, at - piped.length, PASSWORD, "shell") : undefined;
+}

@@ -35,7 +35,7 @@ function readCredential(text: string, start: number, kind: string, sure: boolean
   return { start, end, kind };
 }
 
-function readCookies(text: string, start: number): Secret | undefined {
+export function readCookies(text: string, start: number): Secret | undefined {
   const window = text.slice(start, start + JUDGED_LENGTH);
   const cookies = window.slice(0, skip(COOKIES, window, 0));
   if (!/^[\w.-]{1,80}=[^\s=]/.test(cookies) || cookies.includes("${") || cookies.includes(MARKER_START))

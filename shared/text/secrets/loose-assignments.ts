@@ -1,3 +1,4 @@
+import { readScrambledWord } from "./bare-passwords.ts";
 import { type Detector, matchAt } from "./detector.ts";
 import { secretName } from "./names.ts";
 import { readValue } from "./read-value.ts";
@@ -5,21 +6,22 @@ import { isSecretLiteral } from "./values.ts";
 
 /** Seen from their rarest letter: token, a qualified key, password and SECRET. */
 const WORD = "(?<=to.|To.|TO.)(?=en|EN)|(?<=[iI_][ _-]?[kK])(?=ey|EY)|(?<=ss.|SS.)(?=ord|ORD)|(?<=SEC)(?=RET)";
-/** What follows the name: an element's text, an argument, a default, bold type, or a value that is no plain word. */
+/** What follows the name: an element's text, an argument, a default, bold type, a table's next cell, or a value that is no plain word. */
 const LINK = [
   ">[!-;=-~]",
   "[\"'], ?[\"']",
   "[\"']?[\\])]? (?:\\|\\||\\?\\?|or) [\"']",
   "[:*]{3} ",
+  "`? {1,24}\\| {1,24}`?\\w{12}",
   "(?: is:?)?[ \\t]{1,24}(?:['\"`]\\w|[!-~]{0,24}(?:\\d|[A-Z]{2}[a-z]))",
 ].join("|");
 const LOOSE_NAME =
-  /(?<=([\w.-]{1,60}))([a-zA-Z]{0,4})(>|["'], ?(?=["'])|(?:["'][\])])? (?:\|\||\?\?|or) (?=["'])|\*{0,2}:\*{0,2} | is:? |[ \t]{1,24})/y;
+  /(?<=([\w.-]{1,60}))([a-zA-Z]{0,4})(>|["'], ?(?=["'])|(?:["'][\])])? (?:\|\||\?\?|or) (?=["'])|\*{0,2}:\*{0,2} | is:? |`? {1,24}\| {1,24}|[ \t]{1,24})/y;
 
 /** A name and a value with no sign between them: XML, .netrc, SQL, `ENV`, `#define`, a default in code, or a sentence. */
 export const looseAssignments: Detector = {
   anchors: "kKwWC",
-  cue: `(?:${WORD})(?=[a-zA-Z]{2,3}(?:${LINK})|(?:ord|ORD) S{3,40}(?:$|[\r\n]))`,
+  cue: `(?:${WORD})(?=[a-zA-Z]{2,3}(?:${LINK})|(?:ord|ORD) \\S{3,40}(?:$|[\r\n]))`,
   find(text, at) {
     const match = matchAt(LOOSE_NAME, text, at);
     if (!match) return undefined;
@@ -41,7 +43,8 @@ export const looseAssignments: Detector = {
       name.kind === "password" &&
       link.startsWith(" is") &&
       matchAt(/\S{0,24}(?:\d|[A-Z]{2}[a-z])/y, text, start) !== null;
-    return readValue(text, start, { ...name, sure }, "code");
+    const secret = readValue(text, start, { ...name, sure }, "code");
+    return sure ? readScrambledWord(text, start, name, secret) : secret;
   },
 };
 

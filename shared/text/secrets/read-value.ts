@@ -1,7 +1,7 @@
 import { matchAt, type Secret, skip } from "./detector.ts";
 import type { SecretName } from "./names.ts";
-import { looksGenerated, wordsOf } from "./shapes.ts";
-import { isOpaque, isSecretLiteral, JUDGED_LENGTH } from "./values.ts";
+import { looksGenerated, looksScrambled, wordShare, wordsOf } from "./shapes.ts";
+import { isOpaque, isSecretLiteral, JUDGED_LENGTH, looksChosen } from "./values.ts";
 
 /** How far an unquoted value can be trusted to be text: in a shell word, on a line of its own, or among code. */
 export type Setting = "shell" | "line" | "code";
@@ -25,7 +25,12 @@ export function readValue(text: string, at: number, name: SecretName, setting: S
   if (phrase) return isSecretLiteral(phrase, name) ? { start, end: start + phrase.length, kind: name.kind } : undefined;
   if (quote ? isBetweenStrings(value, window) : setting !== "shell" && isCode(value, window, name, setting))
     return undefined;
-  if (!quote && (CALL.test(window) || window.startsWith("...", length))) return undefined;
+  if (
+    !quote &&
+    ((CALL.test(window) && !(setting === "shell" && name.upper && isWholePassword(value))) ||
+      window.startsWith("...", length))
+  )
+    return undefined;
   if (!isSecretLiteral(value.trim(), name)) return undefined;
   return { start, end: length < JUDGED_LENGTH - 8 ? start + length : endIn(text, start), kind: name.kind };
 }
@@ -48,6 +53,7 @@ function quotedEnd(text: string, from: number, quote: string, escapes: number): 
 
 /** In `"Password: " + input + "!"` the quote closes a string, and what follows is code. */
 function isBetweenStrings(value: string, window: string): boolean {
+  if (value.length >= 12 && value !== window && !/^[+.,].*[+.,(:]$/.test(value) && looksScrambled(value)) return false;
   return /^(?:\s|[,;)\]}+.](?:[\s,;)\]}]|\w+\(|$))/.test(value) || (value === window && value.includes(" "));
 }
 
@@ -55,7 +61,7 @@ function isBetweenStrings(value: string, window: string): boolean {
 const WORD = /[^\s"'`\\\0-\x1f]*/y;
 const QUERY_VALUE = /[^\s"'`\\&#<>)]*/y;
 /** Where the next setting starts, in a connection string, a query or a line of shell. */
-const NEXT_SETTING = /[;&,][A-Za-z][\w .]{1,40}=(?!=|$)|;(?:let|var|const|function|return)$|&&|<\//;
+const NEXT_SETTING = /[;&,][A-Za-z][\w .]{1,40}=(?!=|$)|&[a-z]=\w|;(?:let|var|const|function|return)$|&&|<\//;
 /** A call, an index, a generic type, or a field of an object that settings are commonly read from. */
 const CALL =
   /^[&*!@]?[A-Za-z_][\w.:?!$>-]{0,80}[([<][\w$.]{0,80}(?:[\s"'`([,|]|$|[)\]>](?![^\s,;.)\]}"'`\\]))|^(?:process|os|import|env|self|this|config|settings|args|opts|options|var|secrets)\./;
@@ -76,6 +82,16 @@ function bareEnd(source: string, from: number, setting: Setting, text: string, a
 const CODE_WORDS =
   /^(?:pass(?:word|wd|phrase)?|pwd|secrets?|tokens?|keys?|credentials?|str(?:ing)?|type|schema|field|bytes|buffer|array|ref|value|provider|hash|like|id|types)$/;
 
+/** Variables that hold a password without saying so. */
+const VARIABLE = /^(?:[a-z]{3,}ed|noop|getpass|Column|given|plain|plaintext|raw|digest|current|incorrect|invalid)$/;
+/** `SuperSecret` is a password, where `HashedPassword` is a type and `userPassword` a variable. */
+const BOASTFUL =
+  /^(?:[sS]uper|[tT]op|[vV]ery|My|Strong|Secure|Admin|Root|Test|Some|Change)[A-Z]\w*(?<=Secret|Pass|Password)$/;
+
+function isWholePassword(value: string): boolean {
+  return !/[,;]/.test(value) && looksScrambled(value);
+}
+
 /** Whether an unquoted value is a variable, a type or the start of a sentence. */
 function isCode(value: string, window: string, name: SecretName, setting: Setting): boolean {
   if (
@@ -89,13 +105,14 @@ function isCode(value: string, window: string, name: SecretName, setting: Settin
   const alone = setting === "line" && endsLine;
   if (/[(){}[\];,=]./.test(value.replace(/=+$/, "")) && !alone) return true;
   if (isOpaque(value) && (alone || value.length >= 8)) return false;
-  if (!name.sure) return true;
+  if (!name.sure) return !(alone && !name.upper && looksChosen(value));
   const words = wordsOf(value.slice(-40));
   const namesCode = CODE_WORDS.test(words.at(-1) ?? "");
   if (/[A-Za-z].*\d|\d.*[A-Za-z]|\w[!@#$%^&*]+\w/.test(value))
     return (namesCode && !alone && !/\d\d$/.test(value)) || /^[A-Za-z]+\d+[A-Z][a-z]+$|^[uif]\d+$/.test(value);
   if (!alone) return true;
-  if (value.includes("-")) return false;
+  if (value.length >= 10 && /[a-z][A-Z]/.test(value) && wordShare(value) < 0.7) return false;
+  if (value.includes("-") || BOASTFUL.test(value)) return false;
   if (name.upper) return namesCode && value.includes("_");
-  return namesCode || value.includes("_") || /^[a-z]+[A-Z]/.test(value);
+  return namesCode || VARIABLE.test(value) || value.includes("_") || /^[a-z]+[A-Z]/.test(value);
 }

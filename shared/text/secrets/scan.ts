@@ -1,4 +1,5 @@
 import { assignments } from "./assignments.ts";
+import { databaseLogins } from "./databases.ts";
 import type { Detector, Secret } from "./detector.ts";
 import { flags } from "./flags.ts";
 import { bearerTokens } from "./headers.ts";
@@ -61,7 +62,7 @@ function buildScanner(): { trigger: RegExp; detectors: Detector[] } {
     [`(?=${"[\\w.+/-]".repeat(16)})`, separated],
     ["(?<=[- KY].)", [privateKeys, flags]],
     ["(?=[eEoO][yYnNrRT])", [looseAssignments]],
-    ["", [bareKeyBodies, bearerTokens, ...lettered]],
+    ["", [bareKeyBodies, bearerTokens, databaseLogins, ...lettered]],
   ];
   const alternatives = groups.map(([gate, group]) => {
     const anchors = [...new Set(group.flatMap((detector) => [...detector.anchors]))].join("");

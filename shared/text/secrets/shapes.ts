@@ -13,6 +13,34 @@ export function looksGenerated(text: string): boolean {
   return fragments >= 3 && fragments * 10 >= Math.min(text.length, SAMPLE_LENGTH);
 }
 
+const EXPRESSION = new RegExp(
+  [
+    // A call, an index or a field, whole or as far as its first string.
+    /^[&*$]?[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*|\([\w.,$]*\)|\[[\w.]*\]|<[\w,]+>)+[([]?$/,
+    /^[A-Za-z_][\w.]*[([](?:$|[rbf]?["'])|^[A-Za-z_.]{10,}\(/,
+    // A variable or a command.
+    /^\$[A-Z_][A-Z\d_]*(?:$|[/:.$-][\w/:.$-]*$)|^\$\([\w./-]+\)?$|^%\w+%$/,
+    // A template, a blank or a regular expression.
+    /[$#]\{[\w.]+(?:\}|:[-?])|\{\{[\w.]+\}\}|^<[\w-]+>$|^\^?\(\?:/,
+  ]
+    .map(({ source }) => source)
+    .join("|"),
+);
+
+/** Tells `k9x(Qm2v` from `hash(pw1)`: a generated password with signs in it is mostly not words, and does not parse. */
+export function looksScrambled(text: string): boolean {
+  const sample = text.slice(0, SAMPLE_LENGTH);
+  if (sample.length < 8 || /\s/.test(sample) || !/[^\w.-]/.test(sample) || EXPRESSION.test(text)) return false;
+  const mixed = /[A-Za-z]\d|\d[A-Za-z]|[a-z][A-Z]|[A-Z]{2}[a-z]|[@#%^][^\w\s]|[^\w\s][@#%^]/.test(sample);
+  return mixed && (wordShare(sample) < 0.5 || countFragments(sample) >= 8);
+}
+
+/** How much of the text is words that can be spoken. */
+export function wordShare(text: string): number {
+  const words = text.match(PIECE)?.filter((piece) => PRONOUNCEABLE.test(piece)) ?? [];
+  return words.join("").length / text.length;
+}
+
 /** Pieces that are no word and that touch another piece. */
 export function countFragments(text: string): number {
   const sample = text.slice(0, SAMPLE_LENGTH);

@@ -1,10 +1,16 @@
 import { type Detector, matchAt } from "./detector.ts";
-import { wordSet } from "./shapes.ts";
+import { looksScrambled, wordSet } from "./shapes.ts";
 import { isOpaque, isStandIn } from "./values.ts";
 
 /** Passwords are pasted unescaped, so one may hold `@`, `/` or `#`: it ends at the last `@` before a host. */
 const USER_AND_PASSWORD =
-  /(\\?\/\\?\/[^\s:/"'`<>[\\]{0,128}:)((?!\d{1,5}[/?#,])(?:[^\s"'`<>@\\/]{1,2048}|(?:[^\s"'`<>@\\:]|:(?!\/\/)){1,128})(?:@(?!(?:localhost|[\w-]{1,63}[.:][\w.:-]{1,80})[/?])[^\s"'`<>@,\\]{0,64}){0,4})@(?=[\w[$/{%<-])/y;
+  /(\\?\/\\?\/[^\s:/"'`<>[\\]{0,128}:)((?:@(?=[^\s/@]{4,64}@))?(?:[^\s"'`<>@\\/]{1,2048}|(?:[^\s"'`<>@\\:]|:(?!\/\/)){1,128})(?:@(?!(?:localhost|[\w-]{1,63}[.:][\w.:-]{1,80})[/?])[^\s"'`<>@,\\]{0,64}){0,4})@(?!sha\d{3}:)(?=[\w[$/{%<-])/y;
+/** A generated password may hold any sign. It ends at the first `@` that a whole host follows. */
+const USER_AND_SCRAMBLED =
+  /(\/\/[\w.%-]{0,128}:)((?:[^\s:"']|:(?!\/\/)){8,128}?)@(?=[a-z\d][a-z\d.-]{1,128}(?::\d{1,5})?(?:[/?\s"']|$))/y;
+/** A port and a path or query that holds `@`. A database's address has no path of that kind. */
+const PORT = /^\d{1,5}[/?,]/;
+const DATABASE = /(?<=(?:sql|postgres|mariadb|mongodb|rediss?|amqps?|sqlserver)(?:\+\w{1,20})?:)/y;
 const TOKEN_AS_USER = /(\/\/)([\w-]{20,2048})@/y;
 const WEBHOOK =
   /(\/\/(?:hooks\.slack\.com\/(?:services|workflows|triggers)|(?:\w{1,8}\.)?discord(?:app)?\.com\/api\/webhooks|[\w-]{1,64}\.webhook\.office\.com\/webhookb2)\/)([\w/@-]{20,2048})/y;
@@ -13,13 +19,14 @@ const PLACEHOLDERS = wordSet("password pass passwd pwd pw token your_password yo
 /** The password in a URL, a token that stands for its user, and the path of a chat webhook. */
 export const urls: Detector = {
   anchors: ":=",
-  cue: "(?=\\\\?/\\\\?/(?:[^\\0- /:@]{0,128}(?:@|:(?!\\d{1,5}\\b[^@]))|[\\w-]{128}|[\\w.-]{0,72}(?:hook|discord)))",
+  cue: "(?=\\\\?/\\\\?/(?:[^\\0- /:@]{0,128}(?:@|:(?:\\D|[^\\0- @]{1,128}@))|[\\w-]{128}|[\\w.-]{0,72}(?:hook|discord)))",
   find(text, at) {
     if (text[at - 1] !== ":" || (text[at] !== "/" && text[at] !== "\\")) return undefined;
     const webhook = matchAt(WEBHOOK, text, at);
-    const login = webhook ? null : matchAt(USER_AND_PASSWORD, text, at);
+    const login = webhook ? null : matchLogin(text, at);
     const match = webhook ?? login ?? matchAt(TOKEN_AS_USER, text, at);
     const [, before = "", value = ""] = match ?? [];
+    if (login && PORT.test(value) && (/\?\w+=/.test(value) || !matchAt(DATABASE, text, at))) return undefined;
     if (
       login
         ? isStandIn(value) || PLACEHOLDERS.has(value.toLowerCase())
@@ -32,3 +39,12 @@ export const urls: Detector = {
     return { start, end: start + value.length, kind: webhook ? "webhook" : login ? "password" : "token" };
   },
 };
+
+function matchLogin(text: string, at: number): RegExpExecArray | null {
+  const plain = matchAt(USER_AND_PASSWORD, text, at);
+  if (plain && matchAt(/[\w${}.-]{1,128}(?::\w{1,8})?(?:[/?,\s"'`\\)]|$)/y, text, at + plain[0].length)) return plain;
+  const scrambled = matchAt(USER_AND_SCRAMBLED, text, at);
+  return scrambled && scrambled[0].length > (plain?.[0].length ?? 0) && looksScrambled(scrambled[2] ?? "")
+    ? scrambled
+    : plain;
+}

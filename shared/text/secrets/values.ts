@@ -1,59 +1,83 @@
 import { MARKER_START } from "./detector.ts";
 import type { SecretName } from "./names.ts";
-import { looksGenerated, wordSet, wordsOf } from "./shapes.ts";
+import { looksGenerated, looksScrambled, wordSet, wordsOf } from "./shapes.ts";
 
 /** Only so much of a value is looked at to judge it. */
 export const JUDGED_LENGTH = 256;
 const SHORTEST_GENERATED = 12;
 
-/** What stands where a secret would. */
+/** A variable, a template or a blank to fill in. A generated password may hold the same signs by chance. */
+const TEMPLATE =
+  /^(?:\$[A-Za-z_]+$|\$[A-Z_][A-Z\d_]*(?:$|[/:.$-])|\$\d$|\$env:|%\w+%$|%[sv(]|![a-z]+ |<.*>|[[{][A-Za-z_. -]*[\]}]?$)|[$#]\{|\$\(|\{\{/;
+/** What else stands where a secret would. */
 const STAND_INS = [
-  // A variable or a template.
-  /^(?:\$[A-Za-z_]+$|\$[A-Z_][A-Z\d_]*(?:$|[/:.$-])|\$\d$|\$env:|%\w+%$|%[sv(]|![a-z]+ )|[$#]\{|\$\(|\{\{/,
-  // A blank to fill in.
-  /^(?:<.*>|[[{][A-Za-z_. -]*[\]}]?$)/,
   // A mask or an elision.
   /\.\.\.$|^.{0,16}(?:\.\.\.|…|\*\*\*)|(?:^|[-_])(?:xxx+|XXX+)$|^[ -/:-@[-`{-~•●─]*$/,
   // A path or an address.
   /^(?:[.~]{1,2}[/\\]|\/[a-z._-]+(?:\/[a-z._-]{2}|$)|\/Users\/|[A-Z]:\\|[a-z][a-z\d+]*:\/\/|[au]rn:)/,
   // A package's version, or a small constant.
-  /^(?:[\^~>=]{0,2}\d{1,3}\.\d{1,3}\.\d{1,3}(?:$|[- ])|workspace:|0x[\dA-Fa-f]{1,8}U?L?$)/,
+  /^(?:[\^~>=]{0,2}\d{1,3}\.\d{1,3}\.\d{1,3}(?:$|[- ])|[\^~]\d{1,3}\.[\dx]{1,3}$|workspace:|0x[\dA-Fa-f]{1,8}U?L?$)/,
 ];
 const KEYWORDS = wordSet(
-  "null nil none undefined true false yes no on off string str number int boolean bool bytes text any unknown never object void required optional empty unset set missing hidden masked redacted default auto include omit inherit await new function async value input data args result env self this todo tbd",
+  "null nil none undefined true false yes no on off string str number int boolean bool bytes text any unknown never object void required optional empty unset set missing hidden masked redacted default auto include omit inherit await new function async value input data args result env self this todo tbd latest varchar current-password new-password x-api-key passed failed skipped error",
 );
 const PLACEHOLDER_WORDS = wordSet("your here example dummy placeholder fake mock sample test insert replace");
 const FILLER_WORDS = wordSet(
   "my the a api access auth oauth refresh bearer client private key token secret password pass pwd user sk ant me with",
 );
-const PROSE_WORDS = wordSet(
-  "the a an to of for is are be if in or and not with from that this must your enter required invalid password token key secret",
+const SMALL_WORDS = wordSet("the a an to of for is are be if in or and not with from that this");
+const MESSAGE_WORDS = wordSet(
+  "must your enter required invalid wrong incorrect password passwords credentials token key secret",
 );
+/** The label of a form's field, in a file of translations. */
+const TRANSLATED_LABEL =
+  /^(?:Contraseña|Passwort|Kennwort|Mot de passe|Senha|Palavra-passe|Wachtwoord|Hasło|Heslo|Lösenord|Passord|Adgangskode|Salasana|Jelszó|Şifre|Parola|Пароль|Kata sandi|Mật khẩu|密码|密碼|パスワード|비밀번호)(?: |:?$)/;
 
 /** Judges a value that is known to be text, not code: one in quotes, or in an environment variable. */
 export function isSecretLiteral(whole: string, name: SecretName): boolean {
   const value = whole.slice(0, JUDGED_LENGTH);
   if (value.length < (name.kind === "password" ? 3 : 6) || isStandIn(value)) return false;
   if (name.kind === "token" && /^[\d_]{1,9}$/.test(value)) return false;
-  if (!name.sure) {
-    const numbered = name.kind === "token" && /[a-z]-\d{3}/.test(value);
-    return value.length >= SHORTEST_GENERATED && !/[\s(]/.test(value) && (numbered || isOpaque(value));
-  }
+  if (!name.sure) return looksSecret(value, name);
+  if (TRANSLATED_LABEL.test(value) || (name.words.at(-1) === "pwd" && /^[a-z_.-]+(?:\/[a-z_.-]+)+\/?$/.test(value)))
+    return false;
   if (looksGenerated(value) && !value.includes(" ")) return true;
   const words = wordsOf(value);
-  if (value.includes(" ")) return /[a-z]\d[a-z]/.test(value) || !words.some((word) => PROSE_WORDS.has(word));
+  if (value.includes(" ")) return /[a-z]\d[a-z]/.test(value) || !isProse(words, name);
+  if (name.kind === "secret" && /^[a-z-]+-(?:tls|certs?|credentials)$/.test(value)) return false;
   if (/\d\d\d|[^\w.:/-]/.test(value)) return true;
   return !isPlaceholder(words) && !repeatsName(value, words, name);
 }
 
 export function isStandIn(value: string): boolean {
   if (value.includes(MARKER_START) || KEYWORDS.has(value.toLowerCase())) return true;
-  return STAND_INS.some((shape) => shape.test(value));
+  return STAND_INS.some((shape) => shape.test(value)) || (TEMPLATE.test(value) && !looksScrambled(value));
+}
+
+/** Under a name that has other meanings, the value has to speak for itself. */
+function looksSecret(value: string, name: SecretName): boolean {
+  if (name.kind === "password" && (looksChosen(value) || looksScrambled(value))) return true;
+  if (name.kind === "password" && name.upper && /^(?=.*\d)(?=.*[a-z])[\w-]{12,}$/.test(value)) return true;
+  if (name.vague) return /^[\w+/=-]{16,}$/.test(value) && looksGenerated(value) && /[^\W_]{12}/.test(value);
+  if (value.length < SHORTEST_GENERATED) return false;
+  const numbered = name.kind === "token" && /[a-z]-\d{3}/.test(value);
+  return /[\s(]/.test(value) ? looksScrambled(value) : numbered || isOpaque(value);
+}
+
+/** A password as people make them up: `hunter22`, `Tr0ub4dor!`. */
+export function looksChosen(value: string): boolean {
+  return /^[A-Za-z][a-z]{3,}\d{2,}$|^(?=.*\d)(?=.*[!@#$%^&*])[A-Za-z][\w!@#$%^&*]{7,}$/.test(value);
 }
 
 /** Generated, or too long to be a word. */
 export function isOpaque(value: string): boolean {
   return looksGenerated(value) || /^[\w-]*(?:[a-z]{20}|[A-Z]{20})|[A-Za-z]\d{6}|\d{6}[A-Za-z]/.test(value);
+}
+
+/** An environment variable seldom holds a message, so one small word does not make its value a sentence. */
+function isProse(words: string[], name: SecretName): boolean {
+  const small = words.filter((word) => SMALL_WORDS.has(word)).length;
+  return small > (name.upper && name.kind === "password" ? 1 : 0) || words.some((word) => MESSAGE_WORDS.has(word));
 }
 
 function isPlaceholder(words: string[]): boolean {

@@ -1,6 +1,6 @@
 import { type Detector, matchAt, type Secret, skip } from "./detector.ts";
 import { countFragments } from "./shapes.ts";
-import { isOpaque } from "./values.ts";
+import { isOpaque, JUDGED_LENGTH } from "./values.ts";
 import { SPLIT_TOKENS, VENDORS, type Vendor } from "./vendors.ts";
 
 interface Prefix {
@@ -27,7 +27,7 @@ export function vendorDetectors(): Detector[] {
     const any = (part: (prefix: Prefix) => string): string => [...new Set(prefixes.map(part))].join("|");
     const cue =
       anchor === "A"
-        ? any(({ head, literal }) => `(?<=${head})(?=${literal.slice(head.length)})`)
+        ? `(?=${any(({ head, literal }) => literal.slice(head.length) + (head === anchor ? "" : `(?<=${literal})`))})`
         : `(?<=(?:${any(({ head }) => head.slice(-4, -1))}).)`;
     return {
       anchors: anchor,
@@ -47,7 +47,6 @@ function anchorIndex(prefix: string): number {
 const WORD_START = /(?<![A-Za-z0-9])|(?<=\\[nrt]|%[0-9A-Fa-f]{2}|\\u[0-9a-f]{4}|\[[\d;]{0,12}[mK])/y;
 /** Prefixes this long are not the end of some other word. */
 const DISTINCT_PREFIX = 6;
-const JUDGED_LENGTH = 200;
 
 function findPrefixed(text: string, at: number, prefixes: Prefix[]): Secret | undefined {
   for (const prefix of prefixes) {
