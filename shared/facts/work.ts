@@ -8,6 +8,7 @@ import { latestChecks } from "./checks/latest.ts";
 import { unresolvedErrors } from "./errors/unresolved.ts";
 import { listFiles, MAX_FILES } from "./files/list.ts";
 import type { History } from "./git/history.ts";
+import { withChecksums } from "./workspace/checksums.ts";
 import { cappedGitState, readGitState } from "./workspace/git-state.ts";
 import { ownWorkspace, reconcile } from "./workspace/reconcile.ts";
 
@@ -53,7 +54,7 @@ export async function deriveWorkFacts(timeline: Timeline, workspace: string): Pr
     tags: lastOf("tags", [...history.tags.values()]),
     published: lastOf("published", history.published),
     branch: branchOf(history, timeline.session.branch),
-    git: git && cappedGitState(git),
+    git: git && own?.repository ? await withChecksums(cappedGitState(git), own.root, own.repository) : null,
     omitted,
   };
 }

@@ -74,6 +74,8 @@ const gitState = z.object({
   unstaged: z.array(z.string()),
   untracked: z.array(z.string()),
   conflicted: z.array(z.string()).optional(),
+  /** Uncommitted files, those of untracked folders too. `sha256` is null where none was taken. */
+  checksums: z.array(z.object({ path: z.string(), sha256: z.string().nullable() })).optional(),
   /** How many paths the lists' caps left out. */
   omitted: count.optional(),
 });

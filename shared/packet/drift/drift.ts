@@ -1,11 +1,13 @@
 // Compares a packet with the workspace. Whatever could not be compared is named, and never counts as unchanged.
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
+import { untrackedIn } from "../../facts/workspace/checksums.ts";
 import { cappedGitState } from "../../facts/workspace/git-state.ts";
 import type { CheckFact, GitState } from "../../schema/work-facts.ts";
+import { findWorkspace } from "../../system/workspace.ts";
 import { count } from "../../text/plural.ts";
 import type { OpenPacket } from "../store/open.ts";
-import { compareFiles, type FileDrift } from "./files.ts";
+import { compareFiles, type FileDrift, foldersAbove } from "./files.ts";
 import { compareHistory, type HeadDrift } from "./history.ts";
 
 export interface Drift {
@@ -34,7 +36,7 @@ export async function measureDrift(
     return nothingCompared("the packet has no git state or checksums from the folder that its session ran in");
   }
   const was = facts.git;
-  const history = was && now && (await compareHistory(workspace, was, now));
+  const history = was && now && (await compareHistory(workspace, was, await withFoldersOpened(workspace, was, now)));
   const exportedHere =
     entry.origin === "local" &&
     entry.worktree === workspace &&
@@ -75,6 +77,14 @@ export async function measureDrift(
     ],
     not_compared: [...gaps, ...asides],
   };
+}
+
+/** Git names an untracked folder once, and the packet may know it file by file. */
+async function withFoldersOpened(workspace: string, { checksums = [] }: GitState, now: GitState): Promise<GitState> {
+  const holders = new Set(checksums.flatMap(({ path }) => foldersAbove(path)).map((folder) => `${folder}/`));
+  const known = now.untracked.filter((path) => holders.has(path));
+  const files = known.length > 0 && (await untrackedIn(findWorkspace(workspace), known));
+  return files ? { ...now, untracked: [...now.untracked.filter((path) => !holders.has(path)), ...files] } : now;
 }
 
 function nothingCompared(reason: string): Drift {

@@ -1,10 +1,10 @@
 // A checksum settles a file. Git settles one that was clean then or is clean now. The clock settles the rest.
 import { lstatSync, readdirSync } from "node:fs";
 import { dirname, posix, resolve } from "node:path";
+import { uncommittedPaths } from "../../facts/workspace/checksums.ts";
 import { fileInspector } from "../../facts/workspace/inspect-file.ts";
 import type { WorkFacts } from "../../schema/work-facts.ts";
 import { findWorkspace, isWithin, portablePath, resolveInside } from "../../system/workspace.ts";
-import { uncommittedPaths } from "./history.ts";
 
 const ENTRIES_VISITED = 20_000;
 const LONGEST_PATH = 4096;
@@ -62,8 +62,20 @@ export function compareFiles(workspace: string, facts: WorkFacts, { differing, e
         .map((path) => resolve(root, path))
         .filter(isReachable)
         .map((location) => portablePath(workspace, location));
-    const [before, after] = [local(uncommittedPaths(facts.git)), local(differing)];
+    const sums = new Map(
+      (facts.git.checksums ?? []).flatMap(({ path, sha256 }) => local([path]).map((here) => [here, sha256] as const)),
+    );
+    // The files of such a folder stand for it.
+    const holders = new Set([...sums.keys()].flatMap(foldersAbove));
+    const whole = local(facts.git.untracked).filter((path) => holders.has(path));
+    for (const folder of whole) doubtful.delete(folder);
+    const before = [...local(uncommittedPaths(facts.git)).filter((path) => !whole.includes(path)), ...sums.keys()];
+    const after = local(differing);
     const [wasDirty, isDirty] = [overlapWith(before), overlapWith(after)];
+    for (const [path, was] of sums) {
+      const now = was && !settled.has(path) && inspect(path).sha256;
+      if (now) settled.set(path, now === was ? null : isDirty(path) ? "changed" : "reverted");
+    }
     const explained = overlapWith([...settled].flatMap(([path, change]) => (change ? [path] : [])));
     for (const path of new Set([...before, ...after])) {
       if (settled.has(path) || explained(path)) continue;
@@ -90,7 +102,7 @@ function overlapWith(paths: readonly string[]): (path: string) => boolean {
   return (path) => named.has(path) || holders.has(path) || foldersAbove(path).some((folder) => named.has(folder));
 }
 
-function foldersAbove(path: string): string[] {
+export function foldersAbove(path: string): string[] {
   const folders: string[] = [];
   for (let end = path.indexOf("/"); end !== -1 && end < LONGEST_PATH; end = path.indexOf("/", end + 1)) {
     folders.push(path.slice(0, end));

@@ -1,4 +1,5 @@
 // The packet's HEAD is the only thing of its own that reaches git, and only as plain hexadecimal.
+import { uncommittedPaths } from "../../facts/workspace/checksums.ts";
 import type { GitState } from "../../schema/work-facts.ts";
 import { git } from "../../system/git.ts";
 
@@ -50,10 +51,6 @@ export async function compareHistory(workspace: string, was: GitState, now: GitS
     head: { ...head, ahead: Number(ahead), behind: Number(behind), commits },
     differing: [...changed, ...now.untracked],
   };
-}
-
-export function uncommittedPaths({ staged, unstaged, untracked, conflicted = [] }: GitState): string[] {
-  return [...new Set([...staged, ...unstaged, ...untracked, ...conflicted])];
 }
 
 async function isSameInBoth(workspace: string, commit: string | null): Promise<boolean> {

@@ -1,16 +1,17 @@
 // A patch cannot be redacted and still apply, so a file that holds a secret is left out whole, and named.
 import { copyFileSync, existsSync, lstatSync, readFileSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { uncommittedPaths } from "../../facts/workspace/checksums.ts";
 import { readGitState } from "../../facts/workspace/git-state.ts";
 import { withAsyncStaging } from "../../system/async-staging.ts";
 import { HandoffError } from "../../system/errors.ts";
 import { git } from "../../system/git.ts";
 import { findWorkspace, portablePath } from "../../system/workspace.ts";
+import { isCredentialFile } from "../../text/credential-file.ts";
 import { grouped } from "../../text/plural.ts";
 import type { Redactor } from "../../text/redact.ts";
 import { size } from "../../text/units.ts";
 import { packetsFolder } from "../destination.ts";
-import { uncommittedPaths } from "../drift/history.ts";
 import { type Changes, PACK_SUFFIX, PATCH_LIMIT_BYTES } from "./format.ts";
 
 export const NEW_FILES_LIMIT = 5000;
@@ -21,8 +22,6 @@ const DIFF = [
   ...["-c", "diff.autoRefreshIndex=true", "-c", "diff.suppressBlankEmpty=false", "diff", "-U3", "--no-color"],
   ...["--no-ext-diff", "--no-textconv", "--no-renames", "--src-prefix=a/", "--dst-prefix=b/", "--ignore-submodules"],
 ];
-const CREDENTIAL_FILE =
-  /(?:^|\/)(?:\.env(?:\.(?!example$|sample$|template$|dist$)[^/]*)?|\.netrc|\.pgpass|id_(?:rsa|dsa|ecdsa|ed25519))$|\.(?:p12|pfx|jks|keystore|kdbx)$/i;
 
 /** Neither the index nor any file is changed. `trusted` files are sent whatever they hold. */
 export async function collectChanges(
@@ -117,7 +116,7 @@ async function diffByFile(
 
 /** Removed lines and the lines around a change leave the machine too, so they count. */
 function suspicion(root: string, path: string, diff: string, redact: Redactor): string | null {
-  if (CREDENTIAL_FILE.test(path)) return "files of this name hold credentials";
+  if (isCredentialFile(path)) return "files of this name hold credentials";
   const isEncoded =
     diff.includes("\nGIT binary patch\n") && lstatSync(join(root, path), { throwIfNoEntry: false })?.isFile();
   const bytes = isEncoded ? readFileSync(join(root, path)) : Buffer.from(diff.replace(/\n[ +-]/g, "\n"), "latin1");

@@ -3,6 +3,7 @@ import { cpSync, existsSync, rmSync, symlinkSync, utimesSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
+import { MAX_CHECKSUMS } from "../../../shared/facts/workspace/checksums.ts";
 import { verifyPacket } from "../../../shared/index.ts";
 import { handoff } from "../../support/cli.ts";
 import { bash, exported, piRecords } from "../../support/pi-session.ts";
@@ -61,8 +62,14 @@ test.each([
     "changed",
   ],
   ["the user's own change is undone", (at) => git(at, "checkout", "src/other.ts"), "src/other.ts", "reverted"],
-  ["an untracked folder's file changes", (at) => writeFiles(at, { "notes/todo.md": "done\n" }), "notes", "changed"],
-  ["an untracked folder goes", (at) => rmSync(join(at, "notes"), { recursive: true }), "notes", "gone"],
+  [
+    "an untracked folder's file changes",
+    (at) => writeFiles(at, { "notes/todo.md": "done\n" }),
+    "notes/todo.md",
+    "changed",
+  ],
+  ["an untracked folder gains a file", (at) => writeFiles(at, { "notes/a/b.md": "" }), "notes/a/b.md", "changed"],
+  ["an untracked folder goes", (at) => rmSync(join(at, "notes"), { recursive: true }), "notes/todo.md", "gone"],
 ])("when %s, it is named and the checks are stale", async (_, act, path, change) => {
   const { workspace, drift } = await worked({ "src/other.ts": "mine\n", "notes/todo.md": "mine\n" });
   act(workspace);
@@ -113,15 +120,39 @@ test("in another clone, the missing work shows, and then its arrival", async () 
   expect((await packet.drift(clone)).status).toBe("none");
 });
 
-test("in another clone, an uncommitted file with no checksum is not called unchanged", async () => {
-  const packet = await worked({ "src/other.ts": "mine\n" });
+test("the user's own work is compared by content: after a stash, after a commit, and in another clone", async () => {
+  const own = { "src/other.ts": "mine\n", "notes/todo.md": "mine\n" };
+  const packet = await worked(own);
   const clone = cloneWithPacket(packet);
-  writeFiles(clone, { "src/send.ts": "new\n", "src/other.ts": "theirs\n" });
+  git(packet.workspace, "stash", "-u");
+  git(packet.workspace, "stash", "pop");
+  expect((await packet.drift()).status).toBe("none");
+  git(packet.workspace, "add", "-A");
+  git(packet.workspace, "commit", "-qm", "All");
+  expect(await packet.drift()).toMatchObject({ files: [], stale_checks: [], not_compared: [] });
+
+  writeFiles(clone, { "src/send.ts": "new\n", ...own });
+  rmSync(join(clone, "src/old.ts"));
+  expect((await packet.drift(clone)).status).toBe("none");
+  writeFiles(clone, { "src/other.ts": "theirs\n" });
+  expect((await packet.drift(clone)).files).toEqual([{ path: "src/other.ts", change: "changed" }]);
+});
+
+test.each([
+  [".env", { ".env": "mine\n" }],
+  ["many", Object.fromEntries(Array.from({ length: MAX_CHECKSUMS }, (_, at) => [`many/${at}`, ""]))],
+])("%s gets no checksum: its change time decides here, and in a clone it is unknown", async (name, own) => {
+  const packet = await worked(own);
+  const clone = cloneWithPacket(packet);
+  writeFiles(clone, { "src/send.ts": "new\n", ...own });
   rmSync(join(clone, "src/old.ts"));
   expect(await packet.drift(clone)).toMatchObject({
     status: "unknown",
-    not_compared: ["src/other.ts: the packet has no checksum to compare with"],
+    not_compared: [`${name}: the packet has no checksum to compare with`],
   });
+  expect((await packet.drift()).status).toBe("none");
+  writeFiles(packet.workspace, own);
+  expect((await packet.drift()).files).toEqual([{ path: name, change: "changed" }]);
 });
 
 test("it never says no drift when it could not compare", async () => {
