@@ -10,8 +10,8 @@ const DEADLINE_MS = 2_000;
 /** An untracked folder is listed whole or not at all, so a file that the list lacks was not in it. */
 export async function withChecksums(state: GitState, workspace: string, repository: string): Promise<GitState> {
   const dirty = uncommittedPaths(state);
-  const paths = dirty.filter((path) => !path.endsWith("/")).slice(0, MAX_CHECKSUMS);
-  const folders = dirty.filter((path) => path.endsWith("/")).slice(0, MAX_CHECKSUMS - paths.length);
+  const folders = dirty.filter((path) => path.endsWith("/"));
+  const paths = dirty.filter((path) => !folders.some((folder) => path.startsWith(folder))).slice(0, MAX_CHECKSUMS);
   const inFolders = (await untrackedIn(repository, folders)) ?? [];
   for (const folder of folders) {
     const files = inFolders.filter((path) => path.startsWith(folder));

@@ -2,6 +2,7 @@
 import { uncommittedPaths } from "../../facts/workspace/checksums.ts";
 import type { GitState } from "../../schema/work-facts.ts";
 import { git } from "../../system/git.ts";
+import { PACKETS_FOLDER } from "../layout.ts";
 
 export const COMMIT_ID = /^[0-9a-f]{7,64}$/;
 const COMMITS_LISTED = 20;
@@ -44,8 +45,8 @@ export async function compareHistory(workspace: string, was: GitState, now: GitS
       sha: line.slice(0, line.indexOf(" ")),
       subject: redact(line.slice(line.indexOf(" ") + 1)).text,
     }));
-  // Our own line in `.gitignore` is no change, unless a commit holds it.
-  const ownLine = !uncommittedPaths(now).includes(".gitignore") && (await isSameInBoth(workspace, was.head));
+  // Our own line in `.gitignore` is no change, even once a commit holds it.
+  const ownLine = paths.split("\0").includes(".gitignore") && (await differsByOurLine(workspace, was.head));
   const changed = paths.split("\0").filter((path) => path !== "" && !(ownLine && path === ".gitignore"));
   return {
     head: { ...head, ahead: Number(ahead), behind: Number(behind), commits },
@@ -53,8 +54,12 @@ export async function compareHistory(workspace: string, was: GitState, now: GitS
   };
 }
 
-async function isSameInBoth(workspace: string, commit: string | null): Promise<boolean> {
-  return (
-    commit !== null && (await git(workspace, ["diff-tree", "--quiet", commit, "HEAD", "--", ":/.gitignore"])) !== null
-  );
+async function differsByOurLine(workspace: string, commit: string | null): Promise<boolean> {
+  const args = ["diff", "-U0", "--no-color", "--no-ext-diff", "--no-textconv", "--no-relative"];
+  const diff = commit && (await git(workspace, [...args, commit, "--", ":/.gitignore"]));
+  if (!diff) return false;
+  const lines = diff.slice(diff.indexOf("\n@@")).split(/\r?\n/);
+  const rules = (sign: string): string[] => lines.flatMap((line) => (line[0] === sign && line.slice(1)) || []);
+  // A last line that lacked its line break is both removed and added.
+  return rules("+").join("\n") === [...rules("-"), `${PACKETS_FOLDER}/`].join("\n");
 }

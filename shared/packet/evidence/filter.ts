@@ -4,6 +4,7 @@ import type { PacketMessage } from "../../schema/packet.ts";
 import type { Role } from "../../schema/session.ts";
 import { HandoffError, INVALID_INPUT } from "../../system/errors.ts";
 import { isWithin, portablePath } from "../../system/workspace.ts";
+import { escapeRegExp } from "../../text/escape-regexp.ts";
 import type { AnyPacketHead } from "../reading/head.ts";
 
 export const SEARCH_LIMIT = 500;
@@ -64,6 +65,6 @@ function pathPattern(workspace: string, { facts }: AnyPacketHead, file: string):
   const path = posix.normalize(inside.normalize().replaceAll("\\", "/"));
   const folder = `${facts?.session_folder}/`;
   const steps = (path.startsWith(folder) ? path.slice(folder.length) : path).split("/").filter(Boolean);
-  const literal = steps.map((step) => step.replace(/[$()*+.?[\]^{|}]/g, "\\$&")).join("[\\\\/]{1,2}");
+  const literal = steps.map(escapeRegExp).join("[\\\\/]{1,2}");
   return new RegExp(`(?<![\\w.-])${literal}(?![\\w-]|\\.\\w)`);
 }

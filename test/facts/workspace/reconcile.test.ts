@@ -27,6 +27,10 @@ test("the disk has the last word, and git adds what no call shows", async () => 
   expect(facts.git).toEqual({
     branch: "main",
     head,
+    checksums: ["a.ts", "before.ts", "script.ts"].map((path) => ({
+      path,
+      sha256: expect.stringMatching(/^[\da-f]{64}$/),
+    })),
     staged: ["a.ts"],
     unstaged: ["before.ts", "script.ts"],
     untracked: [],

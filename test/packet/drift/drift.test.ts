@@ -89,6 +89,13 @@ test("committing the same work moves HEAD, and leaves the checks good", async ()
   });
 });
 
+test("a commit that changes .gitignore by more than our own line is a change", async () => {
+  const { workspace, drift } = await worked();
+  writeFiles(workspace, { ".gitignore": "dist\nbuild\n.handoffs/\n" });
+  git(workspace, "commit", "-qam", "Ignore more");
+  expect((await drift()).files).toEqual([{ path: ".gitignore", change: "changed" }]);
+});
+
 test("the report names the branch, commits, files and stale checks, and the exit code is 1", async () => {
   const { workspace } = await worked();
   const was = git(workspace, "rev-parse", "--short=7", "HEAD");
