@@ -66,7 +66,7 @@ test("the README's briefing is the one that the demo gives", async () => {
   const { stdout } = await handoff(["export", join(ROOT, "fixtures", "demo-session.jsonl"), "--json"], {
     cwd: scratch(),
   });
-  expect(tokensOf("README.md", "code").find(({ lang }) => lang === "markdown").text).toBe(
+  expect(tokensOf("README.md", "code").find(({ text }) => text.startsWith("## Goal")).text).toBe(
     JSON.parse(stdout).briefing.content,
   );
 });
