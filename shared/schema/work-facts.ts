@@ -75,7 +75,7 @@ const gitState = z.object({
   untracked: z.array(z.string()),
   conflicted: z.array(z.string()).optional(),
   /** Uncommitted files, those of untracked folders too. `sha256` is null where none was taken. */
-  checksums: z.array(z.object({ path: z.string(), sha256: z.string().nullable() })).optional(),
+  checksums: z.array(z.object({ path: z.string(), sha256: z.string().nullable(), deleted: flag })).optional(),
   /** How many paths the lists' caps left out. */
   omitted: count.optional(),
 });

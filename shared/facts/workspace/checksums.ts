@@ -7,6 +7,8 @@ import { fileInspector } from "./inspect-file.ts";
 export const MAX_CHECKSUMS = 200;
 const DEADLINE_MS = 2_000;
 
+type Checksum = NonNullable<GitState["checksums"]>[number];
+
 /** An untracked folder is listed whole or not at all, so a file that the list lacks was not in it. */
 export async function withChecksums(state: GitState, workspace: string, repository: string): Promise<GitState> {
   const dirty = uncommittedPaths(state);
@@ -18,10 +20,11 @@ export async function withChecksums(state: GitState, workspace: string, reposito
     if (paths.length + files.length <= MAX_CHECKSUMS) paths.push(...files);
   }
   const inspect = fileInspector(workspace, repository);
-  const checksums = paths.flatMap((path) => {
+  const checksums = paths.map((path): Checksum => {
     const { state: found, sha256 } = inspect(path);
+    if (found === "missing") return { path, sha256: null, deleted: true };
     // A short password can be guessed from its checksum.
-    return found === "missing" ? [] : { path, sha256: (!isCredentialFile(path) && sha256) || null };
+    return { path, sha256: (!isCredentialFile(path) && sha256) || null };
   });
   return checksums.length > 0 ? { ...state, checksums } : state;
 }

@@ -63,7 +63,7 @@ export function compareFiles(workspace: string, facts: WorkFacts, { differing, e
         .filter(isReachable)
         .map((location) => portablePath(workspace, location));
     const sums = new Map(
-      (facts.git.checksums ?? []).flatMap(({ path, sha256 }) => local([path]).map((here) => [here, sha256] as const)),
+      (facts.git.checksums ?? []).flatMap((sum) => local([sum.path]).map((path) => [path, sum] as const)),
     );
     // The files of such a folder stand for it.
     const holders = new Set([...sums.keys()].flatMap(foldersAbove));
@@ -73,8 +73,10 @@ export function compareFiles(workspace: string, facts: WorkFacts, { differing, e
     const after = local(differing);
     const [wasDirty, isDirty] = [overlapWith(before), overlapWith(after)];
     for (const [path, was] of sums) {
-      const now = was && !settled.has(path) && inspect(path).sha256;
-      if (now) settled.set(path, now === was ? null : isDirty(path) ? "changed" : "reverted");
+      if (settled.has(path)) continue;
+      const now = was.sha256 && inspect(path).sha256;
+      if (was.deleted) settled.set(path, exists(workspace, path) ? "back" : null);
+      else if (now) settled.set(path, now === was.sha256 ? null : isDirty(path) ? "changed" : "reverted");
     }
     const explained = overlapWith([...settled].flatMap(([path, change]) => (change ? [path] : [])));
     for (const path of new Set([...before, ...after])) {

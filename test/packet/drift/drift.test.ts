@@ -89,6 +89,17 @@ test("committing the same work moves HEAD, and leaves the checks good", async ()
   });
 });
 
+test("a session in a subfolder knows what was deleted outside it", async () => {
+  const workspace = repository({ ...FILES, "top.md": "top\n" });
+  rmSync(join(workspace, "top.md"));
+  await exported(piRecords([WORK[0]], { cwd: join(workspace, "src") }), { workspace });
+  await setTimeout(30);
+  git(workspace, "stash");
+  expect((await verifyPacket({}, { workspace })).files).toEqual([{ path: "top.md", change: "back" }]);
+  git(workspace, "stash", "pop");
+  expect((await verifyPacket({}, { workspace })).status).toBe("none");
+});
+
 test("a commit that changes .gitignore by more than our own line is a change", async () => {
   const { workspace, drift } = await worked();
   writeFiles(workspace, { ".gitignore": "dist\nbuild\n.handoffs/\n" });
