@@ -37,7 +37,7 @@ export async function idleOrLimited(ctx: ExtensionCommandContext): Promise<Limit
 
 export async function saveAutomatically(ctx: ExtensionContext): Promise<string | null> {
   try {
-    return (await exportSession({ ...liveSession(ctx), automatic: true })).folder;
+    return (await exportSession({ ...liveSession(ctx), automatic: true })).packetId;
   } catch (error) {
     if (codeOf(error) === "empty_session") return null;
     throw error;

@@ -1,5 +1,6 @@
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { messageOf } from "../../shared/system/errors.ts";
+import { cliCommand } from "../../shared/system/installation.ts";
 import { loadSettings } from "../../shared/system/settings.ts";
 import { type Host, reportingFailure, tell } from "../host.ts";
 import { isLimitError } from "./rate-limit.ts";
@@ -26,12 +27,14 @@ export function registerExport(pi: ExtensionAPI, host: Host): void {
     limited = isLimitError(messages.findLast((message) => message.role === "assistant"));
     if (!limited) return;
     const saved = await safetyNet(ctx);
-    const advice = saved ? `A handoff was saved in ${saved}` : "Run /handoff-export to carry on in another agent.";
+    const advice = saved
+      ? `A handoff was saved. The next agent runs: ${cliCommand("resume", saved)}`
+      : "Run /handoff-export to carry on in another agent.";
     if (!hinted) tell(ctx, `The model has hit a limit. ${advice}`, "warning");
   });
 }
 
-/** The folder of the packet that was saved, if the user has turned that on. A failure never gets in Pi's way. */
+/** The id of the packet that was saved, if the user has turned that on. A failure never gets in Pi's way. */
 async function safetyNet(ctx: ExtensionContext): Promise<string | null> {
   try {
     if (!(await loadSettings()).auto_export) return null;

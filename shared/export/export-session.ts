@@ -52,6 +52,7 @@ export async function exportSession(options: ExportOptions): Promise<ExportResul
       secretsInGoal: goal.count,
       automatic: rolling !== null,
     });
+    if (rolling?.id) draft.source.packet_id = rolling.id;
     const contentWith = (briefing: Briefing): PacketContent => ({
       draft: { ...draft, briefing },
       messages: timeline.stored,

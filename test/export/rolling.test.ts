@@ -42,3 +42,11 @@ test("a file that the user put beside an automatic packet is never removed", asy
   await exported(session("a", "1", "2"), { workspace, automatic: true });
   expect(readFileSync(join(folder, "notes.md"), "utf8")).toBe("Mine");
 });
+
+test("an automatic packet keeps its id while its messages keep their numbers", async () => {
+  const automatic = { workspace: repository(), automatic: true };
+  const { packetId } = await exported(session("a", "1", "2"), automatic);
+  await exported(session("a", "1", "2", "3"), automatic);
+  expect(packetsOf(automatic.workspace)).toMatchObject([{ source: { packet_id: packetId }, messages: { length: 3 } }]);
+  expect((await exported(session("a", "1", "2", "other", "4"), automatic)).packetId).not.toBe(packetId);
+});
