@@ -1,8 +1,9 @@
 // Each packet folder hides itself from git already. This line only keeps `.handoffs/` out of other tools' sight.
-import { lstatSync, readFileSync, writeFileSync } from "node:fs";
+import { lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { PACKETS_FOLDER } from "../packet/layout.ts";
 import { git } from "../system/git.ts";
+import { replaceFile } from "../system/replace-file.ts";
 
 const RULE = `${PACKETS_FOLDER}/`;
 
@@ -22,10 +23,7 @@ export async function ignorePackets(workspace: string, choice: GitignoreChoice):
 
   const lineEnd = rules.includes("\r\n") ? "\r\n" : "\n";
   const gap = rules === "" || rules.endsWith("\n") ? "" : lineEnd;
-  const { default: writeFileAtomic } = await import("write-file-atomic");
-  const bytes = Buffer.from(rules + gap + RULE + lineEnd, "latin1");
-  // The library ignores a short write, so on a full disk this one fails first.
-  writeFileAtomic.sync(file, bytes, { tmpfileCreated: (draft) => writeFileSync(draft, bytes) });
+  replaceFile(file, Buffer.from(rules + gap + RULE + lineEnd, "latin1"));
   return true;
 }
 

@@ -1,6 +1,8 @@
 import { lstatSync, rmSync } from "node:fs";
+import { parseJson } from "../schema/json.ts";
 import { ifUnlocked, withLock } from "../system/lock.ts";
-import { DRAFT_SUFFIX, replaceFile } from "../system/replace-file.ts";
+import { replaceFile } from "../system/replace-file.ts";
+import { readTextFile } from "../system/text-file.ts";
 import { byAge } from "./list.ts";
 import { absorb } from "./merge.ts";
 import { hasMemory, memoryLock, statePath } from "./places.ts";
@@ -64,14 +66,23 @@ export function cleanupIfDue(workspace: string, settings: MemorySettings): Clean
 
 function tidy(workspace: string, settings: MemorySettings, merges: boolean): Changes {
   const store = openStore(workspace, { fresh: true });
-  for (const path of [...pathsIn(store.folder), ...pathsIn(statePath(workspace, ""))]) {
-    const stats = path.endsWith(DRAFT_SUFFIX) ? lstatSync(path, { throwIfNoEntry: false }) : undefined;
-    if (stats && Date.now() - stats.mtimeMs > DRAFT_AGE_MS) rmSync(path, { recursive: true, force: true });
-  }
+  removeDrafts(store);
   return {
     auto_merged_exact: merges ? mergeExactDuplicates(store) : 0,
     injected_sidecars_removed: removeOldRecords(workspace, daysAgo(settings.memory_injected_gc_days)),
   };
+}
+
+/** What killed writers left. Among the memories, a whole file of such a name may be someone's backup, and stays. */
+function removeDrafts({ workspace, folder }: Store): void {
+  const isOld = (path: string): boolean =>
+    Date.now() - (lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now()) > DRAFT_AGE_MS;
+  const isCut = (path: string): boolean => lstatSync(path).isFile() && !parseJson(readTextFile(path));
+  const drafts = [
+    ...pathsIn(statePath(workspace, "")).filter((path) => /\.(draft|\d+)$/.test(path) && isOld(path)),
+    ...pathsIn(folder).filter((path) => /\.json\.\d{6,10}$/.test(path) && isOld(path) && isCut(path)),
+  ];
+  for (const path of drafts) rmSync(path, { recursive: true, force: true });
 }
 
 function mergeExactDuplicates(store: Store): number {

@@ -4,7 +4,6 @@ import { mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, statSync, writeF
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf, HandoffError, messageOf } from "./errors.ts";
-import { DRAFT_SUFFIX } from "./replace-file.ts";
 
 const WAIT_MS = 30_000;
 /** After this, the owner's process id is taken to have passed to another program. */
@@ -32,7 +31,7 @@ export function ifUnlocked<Result>(lock: string, work: () => Result): { result: 
 }
 
 function acquire(lock: string, owner: string): boolean {
-  const draft = `${lock}.${owner}${DRAFT_SUFFIX}`;
+  const draft = `${lock}.${owner}.draft`;
   try {
     mkdirSync(draft, { recursive: true });
     writeFileSync(join(draft, owner), "");

@@ -1,24 +1,25 @@
-// write-file-atomic ignores a short write, so on a nearly full disk it would put a cut file in place of a whole one.
-import { chmodSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { lstatSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
+import type WriteFileAtomic from "write-file-atomic";
+import { dependencies } from "./dependencies.ts";
 import { HandoffError, messageOf } from "./errors.ts";
 
-/** The ending of a draft that a killed process left. */
-export const DRAFT_SUFFIX = ".draft";
+let library: typeof WriteFileAtomic | undefined;
 
 /** Leaves the old content or the new, whatever happens. A file keeps its permissions; a new one gets `mode`. */
-export function replaceFile(path: string, content: string | Uint8Array, mode = 0o666): void {
-  const draft = `${path}.${process.pid}-${Math.random().toString(36).slice(2, 8)}${DRAFT_SUFFIX}`;
+export function replaceFile(path: string, content: string | Uint8Array, mode?: number): void {
+  const writeFileAtomic: typeof WriteFileAtomic = library ?? dependencies()("write-file-atomic");
+  library = writeFileAtomic;
   try {
     mkdirSync(dirname(path), { recursive: true });
-    const existing = statSync(path, { throwIfNoEntry: false });
-    try {
-      writeFileSync(draft, content, { flag: "wx", mode: existing?.mode ?? mode, flush: true });
-      if (existing) chmodSync(draft, existing.mode);
-      renameSync(draft, path);
-    } finally {
-      rmSync(draft, { force: true });
-    }
+    const existing = lstatSync(path, { throwIfNoEntry: false });
+    // The library would write through a link, and a repository's link can lead anywhere.
+    if (existing?.isSymbolicLink()) rmSync(path);
+    writeFileAtomic.sync(path, "", {
+      mode: existing?.isFile() ? undefined : mode,
+      // Its own write ignores a short count, so on a full disk it would put a cut file in place of a whole one.
+      tmpfileCreated: (draft) => writeFileSync(draft, content),
+    });
   } catch (error) {
     throw new HandoffError(
       `Cannot write ${path}, which is unchanged: ${messageOf(error)}. Check the free space and permissions there.`,

@@ -74,11 +74,12 @@ test("old session records and the drafts of dead writers are collected", async (
   for (const session_id of ["new", "old"]) await query({ text: "cents", session_id });
   const records = join(workspace, ".task-state", "memory", "injected");
   const [kept, old] = readdirSync(records);
-  const draft = `${fileOf("m")}.1-a.draft`;
+  const [draft, backup] = [`${fileOf("m")}.3141592653`, `${fileOf("m")}.20260131`];
+  writeFileSync(backup, JSON.stringify({ text: PRICES }));
   writeFileSync(draft, "{");
-  for (const path of [join(records, old), draft]) utimesSync(path, daysAgo(15), daysAgo(15));
+  for (const path of [join(records, old), draft, backup]) utimesSync(path, daysAgo(15), daysAgo(15));
   expect((await cleanupMemory({}, { workspace })).injected_sidecars_removed).toBe(1);
-  expect([readdirSync(records), existsSync(draft)]).toEqual([[kept], false]);
+  expect([readdirSync(records), existsSync(draft), existsSync(backup)]).toEqual([[kept], false, true]);
 });
 
 test("the index finds exactly the pairs that comparing every text would", async () => {
