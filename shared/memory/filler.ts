@@ -1,43 +1,72 @@
-// A store of three cannot tell from its own counts that "ok" says nothing, so words with no subject are listed.
-import { ara, deu, ell, eng, fra, hin, ita, nld, pol, por, ron, rus, spa, tur, ukr, vie } from "stopword";
+// A store of three cannot tell from its own counts that "ok" says nothing. How often people say a word can.
+import { ara, deu, ell, eng, fra, hin, ita, nld, pol, por, ron, rus, spa, tha, tur, ukr, vie } from "stopword";
+import { RANKED_WORDS, wordRanks } from "./word-ranks.ts";
 
-/** What people say to an agent whatever the work is about. These words still rank a memory, but never select one. */
-const CONVERSATION = `ok okay yes yeah yep yup no nope not sure fine good great nice cool perfect awesome right wrong
-  correct exactly please pls thanks thank thx sorry hi hello hey oh ah hm hmm well lgtm agree agreed sounds seems
-  go goes going ahead continue proceed carry keep start stop wait done finish next again back try retry let lets
-  do does doing don doesn didn isn aren wasn won shall will just really actually maybe probably already yet always
-  look looks see show tell say think know want need needs mean makes made sense give put use used using work works
-  worked working run fix add change check help thing things stuff one two first second last new else rest
-  something anything everything nothing why when so then its us off down instead without once ll ve re
-  until unless though although whether either neither both every few less least enough rather quite even ever may
-  above below across against along around behind during near onto upon within away she whose whom myself itself
-  possibly perhaps basically simply anyway otherwise later soon today leave left
-  ja nein danke bitte weiter mach sí si vale gracias favor sigue continúa hazlo oui non merci vas sim obrigado
-  да нет ок спасибо давай хорошо продолжай 了解 続け 願い 大丈 丈夫 好的 继续 可以 谢谢 계속 좋아 해줘 감사`;
+export interface Speech {
+  /** Whether the words in Latin letters are taken for English. */
+  isEnglish: boolean;
+  /** From 0 for filler to 1 for a word that is rare in speech. */
+  rarityOf(word: string): number;
+}
 
-/** Words of any coding request. They can be a subject, but seldom are. */
-const ROUTINE = new Set(
-  `write read open create update remove delete move rename replace set implement handle allow execute
-  file files code line lines issue issues problem bug error errors time`.split(/\s+/),
-);
-const ROUTINE_SUBSTANCE = 0.3;
+interface Language {
+  /** Names of frequency lists. */
+  lists: string[];
+  stopWords: string[][];
+}
 
-const EVERYWHERE = new Set([...eng, ...CONVERSATION.split(/\s+/)]);
-const LANGUAGES = [ara, deu, ell, fra, hin, ita, nld, pol, por, ron, rus, spa, tur, ukr, vie];
+/** The commonest words of a language name no subject at all. */
+const EMPTY_WORDS = 160;
+/** Two letters that people say this often are an interjection, such as "ok", and no abbreviation. */
+const EMPTY_SHORT_WORDS = 500;
+const LEAST_RARITY = 0.2;
 
-/** How much of a subject each of these words names, from 0 for filler to 1. */
-export function substanceAmong(words: readonly string[]): (word: string) => number {
-  const present = new Set(words);
-  let foreign: string[] = [];
-  for (const list of LANGUAGES) {
-    const found = list.filter((word) => present.has(word));
-    if (found.length > foreign.length) foreign = found;
-  }
-  // Another language must fit better than English, and by more than one word: "ci" is Italian filler too.
-  const english = [...present].filter((word) => EVERYWHERE.has(word)).length;
-  const own = new Set(foreign.length > 1 && foreign.length >= english ? foreign : []);
-  return (word) => {
-    if (word.length < 2 || EVERYWHERE.has(word) || own.has(word) || /^\d\d$/.test(word)) return 0;
-    return ROUTINE.has(word) ? ROUTINE_SUBSTANCE : 1;
+const ENGLISH: Language = { lists: ["english"], stopWords: [] };
+const LATIN_STOP_WORDS = {
+  german: deu,
+  french: fra,
+  italian: ita,
+  dutch: nld,
+  polish: pol,
+  portuguese: por,
+  romanian: ron,
+  spanish: spa,
+  turkish: tur,
+  vietnamese: vie,
+};
+const OTHER_SCRIPTS: (Language & { letters: RegExp })[] = [
+  { letters: /^[\u0370-\u03ff]/, lists: ["greek"], stopWords: [ell] },
+  { letters: /^[\u0400-\u04ff]/, lists: ["russian", "ukrainian"], stopWords: [rus, ukr] },
+  { letters: /^[\u0590-\u05ff]/, lists: ["hebrew"], stopWords: [] },
+  { letters: /^[\u0600-\u06ff]/, lists: ["arabic", "farsi"], stopWords: [ara] },
+  { letters: /^[\u0900-\u097f]/, lists: ["hindi"], stopWords: [hin] },
+  { letters: /^[\u0e01-\u0e4e]/, lists: ["thai"], stopWords: [tha] },
+  { letters: /^[\u3041-\u9fff]/, lists: ["chinese", "japanese"], stopWords: [] },
+  { letters: /^[\uac00-\ud7a3]/, lists: ["korean"], stopWords: [] },
+];
+
+export function speechOf(words: readonly string[]): Speech {
+  const latin = latinLanguageOf(new Set(words));
+  return {
+    isEnglish: latin === ENGLISH,
+    rarityOf(word) {
+      const script = OTHER_SCRIPTS.find(({ letters }) => letters.test(word));
+      const { lists, stopWords } = script ?? latin;
+      if (/^([a-z]?|\d\d?)$/.test(word) || [eng, ...stopWords].some((list) => list.includes(word))) return 0;
+      const rank = Math.min(...lists.map((list) => wordRanks(list).get(word) ?? RANKED_WORDS));
+      if (rank <= (!script && word.length === 2 ? EMPTY_SHORT_WORDS : EMPTY_WORDS)) return 0;
+      return Math.max(LEAST_RARITY, Math.log(rank / EMPTY_WORDS) / Math.log(RANKED_WORDS / EMPTY_WORDS));
+    },
   };
+}
+
+/** Another language must fit better than English, and by more than one word: "ci" is Italian filler too. */
+function latinLanguageOf(words: ReadonlySet<string>): Language {
+  let best = ENGLISH;
+  let most = Math.max(1, eng.filter((word) => words.has(word)).length);
+  for (const [language, list] of Object.entries(LATIN_STOP_WORDS)) {
+    const found = list.filter((word) => words.has(word));
+    if (found.length > most) [best, most] = [{ lists: [language], stopWords: [found] }, found.length];
+  }
+  return best;
 }

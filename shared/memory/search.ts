@@ -29,6 +29,10 @@ const SCOPE_BOOST = 2;
 /** A memory far below the best one only shares a word with the query. */
 const SHARE_OF_BEST = 0.3;
 const SHARE_OF_BEST_UNASKED = 0.5;
+/** A prompt that says less than a fairly rare word does, such as "please continue", is filler. */
+const LEAST_SUBJECT = 0.75;
+/** Everyday words alone bring a memory only by a tag, or when two of them meet in it. */
+const LEAST_WITHOUT_SUBJECT = 2;
 const TERMS_PER_WORD = 5;
 const USUAL_MEMORY_WORDS = 20;
 
@@ -48,9 +52,12 @@ export async function searchMemories(current: Store, search: Search): Promise<Ma
   const names = files.map((file) => posix.basename(file));
   const clues = cluesOf([text, ...names.map((name) => posix.parse(name).name)].join(" "), search.tool);
   const substance = clues.reduce((sum, clue) => sum + clue.substance, 0);
+  const subject = clues.reduce((sum, clue) => sum + clue.subject, 0);
   const { bm25, evidence } = scoreMemories(store, clues);
   const isAbout = (entry: Entry, found: number): boolean =>
-    text === "" ? names.some((name) => entry.memory.text.includes(name)) : found >= evidenceNeeded(substance, entry);
+    text === ""
+      ? names.some((name) => entry.memory.text.includes(name))
+      : (subject >= LEAST_SUBJECT || found >= LEAST_WITHOUT_SUBJECT) && found >= evidenceNeeded(substance, entry);
 
   const matches: (Match & { scoped: boolean })[] = [];
   const share = unasked ? SHARE_OF_BEST_UNASKED : SHARE_OF_BEST;

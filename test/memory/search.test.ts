@@ -20,7 +20,7 @@ describe.each([0, 2000])("among %i other memories", async (others) => {
   test.each([
     "ok, do it",
     "Yes please, go on.",
-    "retry",
+    "try again",
     "continue until all are done",
     "thanks!",
     "",
@@ -32,7 +32,7 @@ describe.each([0, 2000])("among %i other memories", async (others) => {
 
 test.each([
   ["Call parseHttpHeader before routing.", "where is parse_http_header?"],
-  ["max_retry_count is read once at start.", "the retry count"],
+  ["max_upload_count is read once at start.", "the upload count"],
   ["Deployment needs a tag.", "how do I deploy?"],
   ["決済のテストでは必ずサンドボックスを使うこと。", "決済の処理を直して"],
   ["优惠券过期后不能恢复。", "怎么发放优惠券"],
@@ -45,6 +45,31 @@ test.each([
   const { texts, workspace } = await memoryProject([text, PRICES, LOGIN]);
   expect(await texts(query)).toEqual([text]);
   expect(await notesFor(workspace, query)).toContain(text);
+});
+
+test.each([
+  ["Go ahead only when it looks good; CI must not continue on error.", "CI error", "go ahead|continue|looks good"],
+  ["数据库迁移必须可以回滚，否则不能继续部署。", "加一个数据库迁移", "继续|好的，继续|可以，谢谢"],
+  ["価格は整数で保存し、続けて検証をお願いします。", "価格の表示がおかしい", "続けて|はい、お願いします"],
+  ["가격은 정수로 저장해야 계속 진행하기 좋아요.", "가격이 잘못 표시돼", "네, 계속해줘|좋아요"],
+  ["ราคาต้องเป็นจำนวนเต็มก่อนทำต่อได้เลย", "ราคาแสดงผิด", "ทำต่อ|โอเค ทำเลย"],
+  ["Цены хранятся в копейках, и это хорошо, давай так.", "цены отображаются неверно", "да, давай|хорошо, спасибо"],
+  ["تخزن الأسعار كأعداد صحيحة وهذا جيد، افعل ذلك", "الأسعار تظهر بشكل خاطئ", "نعم، افعل ذلك|جيد، شكرا"],
+  ["कीमतें पूर्णांक में हैं और यह नियम है", "कीमत गलत है", "हाँ, यह है"],
+  ["Preise sind ganze Cent, mach das ja immer so.", "Der Preis ist kaputt", "ja, mach das"],
+])("%s comes for %s, and not for filler that it holds", async (text, prompt, filler) => {
+  const { workspace } = await memoryProject([text, MIGRATIONS, LOGIN]);
+  expect(await notesFor(workspace, prompt)).toContain(text);
+  for (const words of filler.split("|")) expect([words, await notesFor(workspace, words)]).toEqual([words, undefined]);
+});
+
+test("an everyday word is found by a query, and injected for a prompt that has a subject or by a tag", async () => {
+  const { texts, workspace, save } = await memoryProject([PRICES, MIGRATIONS, LOGIN]);
+  expect(await texts("money")).toEqual([PRICES]);
+  expect(await notesFor(workspace, "add a price field to the product")).toContain(PRICES);
+  expect(await notesFor(workspace, "the price")).toBe(undefined);
+  await save({ text: PRICES, tags: ["price"] });
+  expect(await notesFor(workspace, "the price")).toContain(PRICES);
 });
 
 test("a lone memory clears the floor, by its text or by a tag", async () => {
