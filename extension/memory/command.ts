@@ -26,7 +26,7 @@ import { offerRules } from "./suggest.ts";
 
 const USAGE =
   "Use /handoff-memory with: suggest [PACKET], list [ID], save TEXT, query TEXT, delete ID, cleanup, " +
-  "trust [--revoke] or config [NAME VALUE].";
+  "trust [--always|--revoke] or config [NAME VALUE].";
 const LEADING_FLAGS = /^(?:--(?:force|(?:kind|tag|scope|merge-into|absorb)\s+\S+)\s+)*/;
 
 export async function runMemoryCommand(args: string, ctx: ExtensionCommandContext): Promise<void> {
@@ -49,8 +49,10 @@ async function answer(name: string, rest: string, context: OperationContext): Pr
   if (name === "delete") return presentDelete(await runOperation(deleteOperation, { id: rest }, context));
   if (name === "config") return configure(rest, context);
   if (name === "cleanup" && rest === "") return presentCleanup(await runOperation(cleanupOperation, {}, context));
-  if (name === "trust" && (rest === "" || rest === "--revoke")) {
-    return presentTrust(await runOperation(trustOperation, { revoke: rest !== "" }, context));
+  if (name === "trust" && ["", "--always", "--revoke"].includes(rest)) {
+    return presentTrust(
+      await runOperation(trustOperation, { always: rest === "--always", revoke: rest === "--revoke" }, context),
+    );
   }
   throw new HandoffError(USAGE, INVALID_INPUT);
 }

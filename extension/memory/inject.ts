@@ -94,10 +94,10 @@ function notesInContext({ sessionManager }: ExtensionContext): string[] {
 
 /** Returns whether there was anything to ask about. An answer is kept for the repository; no answer is not. */
 async function askForTrust(workspace: string, ctx: ExtensionContext): Promise<boolean> {
-  const waiting = await awaitingTrust(workspace);
+  const { waiting, isFirst } = await awaitingTrust(workspace);
   if (waiting.length === 0) return false;
   const amount = count(waiting.length, "project memory", "project memories");
-  if (!ctx.hasUI) {
+  if (!ctx.hasUI || !isFirst) {
     tell(
       ctx,
       `Not in use: ${amount} that came with this repository. See /handoff-memory list, then /handoff-memory trust.`,
@@ -109,9 +109,9 @@ async function askForTrust(workspace: string, ctx: ExtensionContext): Promise<bo
   const signal = AbortSignal.timeout(QUESTION_TIMEOUT_MS);
   const trusts = await ctx.ui.confirm(
     `Trust the ${amount} that came with this repository?`,
-    `They were not saved on this machine. If you agree, they and later ones are given to the model.\n${inert(preview)}`,
+    `They were not saved on this machine. If you agree, they are given to the model.\n${inert(preview)}`,
     { signal },
   );
-  if (!signal.aborted) recordDecision(workspace, trusts ? "trusted" : "declined");
+  if (!signal.aborted) recordDecision(workspace, trusts ? "trusted" : "declined", waiting);
   return true;
 }

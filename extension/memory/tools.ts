@@ -1,5 +1,5 @@
-// Every request carries these, and Pi's start must not load zod. So they are the two tools that a model needs, with the
-// leanest schemas that describe them. The operations still check each call.
+// Every request carries these, and Pi's start must not load zod. So they have the leanest schemas that describe them.
+// The operations still check each call.
 import type { ToolDefinition } from "@mariozechner/pi-coding-agent";
 import { MEMORY_KINDS } from "../../shared/memory/limits.ts";
 import { objectOf } from "../../shared/schema/json.ts";
@@ -24,6 +24,9 @@ export const MEMORY_TOOLS: readonly ToolDefinition[] = [
     ["text"],
   ),
   tool("handoff_memory_query", "Search saved project lessons and rules.", { text, file_paths: list }),
+  tool("handoff_memory_delete", "Delete a memory.", { id: text }),
+  tool("handoff_memory_cleanup", "Tidy memories.", {}),
+  tool("handoff_update_config", "Set memory settings.", { updates: { type: "object" } }),
 ];
 
 function tool(
@@ -34,7 +37,7 @@ function tool(
 ): ToolDefinition {
   return {
     name,
-    label: name.replace("handoff_memory_", "Memory "),
+    label: name.replace(/^handoff_[a-z]+_/, "Memory "),
     description,
     parameters: { type: "object", properties, ...(required && { required }) },
     // Models send null for what they leave out, which Pi 0.73 would turn into a value.

@@ -33,7 +33,7 @@ async function noticesAtStart(workspace: string, session: string, source: unknow
   if (source === "compact") return [];
   const { awaitingTrust, startSession } = await import("../../shared/memory/session-start.ts");
   const notices = await startSession(workspace);
-  const waiting = (await awaitingTrust(workspace)).length;
+  const waiting = (await awaitingTrust(workspace)).waiting.length;
   if (waiting === 0) return notices;
   const { cliCommand } = await import("../../shared/system/installation.ts");
   return [

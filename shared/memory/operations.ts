@@ -114,15 +114,21 @@ export const suggestOperation = defineOperation({
 
 export const trustOperation = defineOperation({
   name: "handoff_memory_trust",
-  description: "Let this repository's memories be injected, wherever they were saved.",
+  description: "Let the memories that this repository holds now be injected, wherever they were saved.",
   class: "action",
-  input: z.strictObject({ revoke: z.boolean().default(false).describe("Inject only those saved on this machine") }),
+  input: z
+    .strictObject({
+      always: z.boolean().default(false).describe("Also those that git brings later, from any branch"),
+      revoke: z.boolean().default(false).describe("Inject only those saved on this machine"),
+    })
+    .refine(({ always, revoke }) => !(always && revoke), "give always or revoke, not both"),
   cli: { name: "trust" },
-  async run({ revoke }, { workspace }) {
+  async run({ always, revoke }, { workspace }) {
     const [{ recordDecision }, { list }] = await Promise.all([import("./trust.ts"), import("./list.ts")]);
-    recordDecision(workspace, revoke ? "declined" : "trusted");
+    const granted = always ? "always" : "trusted";
+    recordDecision(workspace, revoke ? "declined" : granted, (await list(workspace)).memories);
     const { memories, untrusted } = await list(workspace);
-    return { trusted: !revoke, memories: memories.length, untrusted };
+    return { trusted: !revoke, always, memories: memories.length, untrusted };
   },
 });
 

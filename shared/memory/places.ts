@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { HandoffError } from "../system/errors.ts";
 import { makePrivateFolder } from "../system/private-folder.ts";
@@ -31,6 +31,10 @@ export function makeStateSubfolder(workspace: string, folder: string): void {
   if (existsSync(folder)) return;
   makeStateFolder(workspace);
   mkdirSync(folder, { recursive: true });
+}
+
+export function pathsIn(folder: string): string[] {
+  return existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : [];
 }
 
 /** A repository can hold links, and none of them may send our reads and writes elsewhere. */

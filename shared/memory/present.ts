@@ -66,18 +66,19 @@ export function presentList(result: MemoryList): string {
   return report(lines, result);
 }
 
-export function presentTrust({
-  trusted,
-  memories,
-  untrusted,
-}: {
+export function presentTrust(result: {
   trusted: boolean;
+  always: boolean;
   memories: number;
   untrusted: number;
 }): string {
-  return trusted
-    ? `Trusted this repository: its ${count(memories, "memory", "memories")}, and those that come later, can be injected.`
-    : `Only memories saved on this machine are injected now; that leaves out ${count(untrusted, "memory", "memories")}.`;
+  if (!result.trusted) {
+    return `Only memories saved on this machine are injected now; that leaves out ${count(result.untrusted, "memory", "memories")}.`;
+  }
+  const later = result.always
+    ? "So can those that git brings later."
+    : 'Those that git brings later wait for another "trust".';
+  return `Trusted this repository's ${count(result.memories, "memory", "memories")}, which can now be injected. ${later}`;
 }
 
 export function presentSuggestions({ packet_id: packet, suggestions, saved }: Suggestions): string {

@@ -1,11 +1,10 @@
 // What a session was given: a folder for the session, with an empty file for each text. Making that file is the claim,
 // so of many hooks that run at once, exactly one gives the memory.
-import { closeSync, existsSync, lstatSync, openSync, readdirSync, rmSync } from "node:fs";
+import { closeSync, existsSync, lstatSync, openSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { objectOf, parseJson } from "../schema/json.ts";
 import { codeOf } from "../system/errors.ts";
-import { readTextFile } from "../system/text-file.ts";
-import { MEMORY_FOLDER, makeStateSubfolder, projectPath, statePath } from "./places.ts";
+import { inheritedMemories, inheritedRecordsBefore } from "./inherited-records.ts";
+import { makeStateSubfolder, pathsIn, statePath } from "./places.ts";
 import type { Memory } from "./record.ts";
 import { termOf } from "./terms.ts";
 
@@ -17,7 +16,7 @@ export interface SessionRecord {
 
 export function sessionRecord(workspace: string, session: string): SessionRecord {
   const folder = sessionFolder(workspace, session);
-  return {
+  const record: SessionRecord = {
     has: ({ content_hash }) => existsSync(join(folder, content_hash)),
     claim({ content_hash }) {
       try {
@@ -30,25 +29,23 @@ export function sessionRecord(workspace: string, session: string): SessionRecord
       }
     },
   };
+  if (!existsSync(folder)) inheritedMemories(workspace, session).forEach(record.claim);
+  return record;
 }
 
 export function forgetSession(workspace: string, session: string): void {
-  rmSync(sessionFolder(workspace, session), { recursive: true, force: true });
+  const folder = sessionFolder(workspace, session);
+  rmSync(folder, { recursive: true, force: true });
+  // An empty folder keeps the inherited record from being taken in again.
+  if (inheritedMemories(workspace, session).length > 0) makeStateSubfolder(workspace, folder);
 }
 
 /** Removes the records last added to before `cutoff`, ours and those that handoff-mcp left. Returns how many. */
 export function removeOldRecords(workspace: string, cutoff: number): number {
   const ours = pathsIn(statePath(workspace, "injected")).filter((path) => lstatSync(path).mtimeMs <= cutoff);
-  const theirs = pathsIn(projectPath(workspace, `${MEMORY_FOLDER}/injected`)).filter((path) => {
-    const record = objectOf(lstatSync(path).isFile() && parseJson(readTextFile(path)));
-    return "session_id" in record && Date.parse(String(record.updated_at)) <= cutoff;
-  });
+  const theirs = inheritedRecordsBefore(workspace, cutoff);
   for (const path of [...ours, ...theirs]) rmSync(path, { recursive: true, force: true });
   return ours.length + theirs.length;
-}
-
-export function pathsIn(folder: string): string[] {
-  return existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : [];
 }
 
 function sessionFolder(workspace: string, session: string): string {

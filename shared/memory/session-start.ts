@@ -28,10 +28,11 @@ export async function startSession(workspace: string): Promise<string[]> {
   return notices;
 }
 
-/** The memories that are held back, if the user has not yet said whether to trust this repository's. */
-export async function awaitingTrust(workspace: string): Promise<Memory[]> {
-  if (!(await loadMemorySettings(workspace)).memory_enabled) return [];
+/** The memories that are held back, unless the user has declined them. `isFirst` until the user has decided once. */
+export async function awaitingTrust(workspace: string): Promise<{ waiting: Memory[]; isFirst: boolean }> {
+  if (!(await loadMemorySettings(workspace)).memory_enabled) return { waiting: [], isFirst: false };
   const store = openStore(workspace);
   const trust = await currentTrust(store);
-  return trust.decision ? [] : memoriesOf(store).filter((memory) => !isTrusted(trust, memory));
+  const waiting = trust.decision === "declined" ? [] : memoriesOf(store).filter((memory) => !isTrusted(trust, memory));
+  return { waiting, isFirst: !trust.decision };
 }

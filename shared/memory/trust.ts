@@ -10,63 +10,99 @@ import { primaryWorktree } from "../system/workspace.ts";
 import type { Memory } from "./record.ts";
 import type { Store } from "./store.ts";
 
+/** `trusted` vouches for the texts that are there now, and `always` also for those that git brings later. */
+export type Decision = "trusted" | "always" | "declined";
+
 export interface Trust {
-  /** The user's latest word on the whole repository. */
-  decision: "trusted" | "declined" | undefined;
-  /** Of the memories that were saved on this machine. */
+  /** The user's latest word on the repository. */
+  decision: Decision | undefined;
+  /** Of the memories that were written on this machine. */
   savedHashes: Set<string>;
   savedIds: Set<string>;
+  vouchedHashes: Set<string>;
+  /** Texts that came by git. They never count as an edit by hand, even once a reset has made them look like one. */
+  arrivedHashes: Set<string>;
 }
 
 let lastRead: { stamp: string; trust: Trust } | undefined;
 
-export function readTrust(workspace: string): Trust {
+export function isTrusted({ decision, savedHashes, vouchedHashes }: Trust, { content_hash }: Memory): boolean {
+  return decision === "always" || savedHashes.has(content_hash) || vouchedHashes.has(content_hash);
+}
+
+/** Takes in what the user wrote by hand: edits of their own memories and, in a trusted repository, any other. */
+export async function currentTrust({ workspace, folder, entries }: Store): Promise<Trust> {
+  const trust = readTrust(workspace);
+  const { decision, savedIds, arrivedHashes } = trust;
+  const unknown = entries.filter(
+    ({ memory }) =>
+      !isTrusted(trust, memory) &&
+      !arrivedHashes.has(memory.content_hash) &&
+      (decision === "trusted" || savedIds.has(memory.id)),
+  );
+  if (unknown.length === 0) return trust;
+  const { editedHere } = await import("./hand-edits.ts");
+  const wasEditedHere = await editedHere(workspace, folder);
+  if (!wasEditedHere) return trust;
+  const lineOf = (memory: Memory): string => {
+    if (!wasEditedHere(memory.id)) return `arrived ${memory.content_hash}`;
+    return savedIds.has(memory.id) ? savedLine(memory) : `vouched ${memory.content_hash}`;
+  };
+  append(
+    workspace,
+    unknown.map(({ memory }) => lineOf(memory)),
+  );
+  return readTrust(workspace);
+}
+
+export function recordSaved(workspace: string, memory: Memory): void {
+  append(workspace, [savedLine(memory)]);
+}
+
+/** `memories` are those that the decision is about. */
+export function recordDecision(workspace: string, decision: Decision, memories: readonly Memory[]): void {
+  const { savedHashes, vouchedHashes } = readTrust(workspace);
+  const hashes = decision === "declined" ? [] : memories.map(({ content_hash }) => content_hash);
+  const fresh = hashes.filter((hash) => !savedHashes.has(hash) && !vouchedHashes.has(hash));
+  append(workspace, [...fresh.map((hash) => `vouched ${hash}`), decision]);
+}
+
+function readTrust(workspace: string): Trust {
   const file = trustFile(workspace);
   const stats = statSync(file, { throwIfNoEntry: false });
   const stamp = `${file} ${stats?.size} ${stats?.ctimeMs}`;
   if (lastRead?.stamp === stamp) return lastRead.trust;
-  const trust: Trust = { decision: undefined, savedHashes: new Set(), savedIds: new Set() };
+  const trust: Trust = {
+    decision: undefined,
+    savedHashes: new Set(),
+    savedIds: new Set(),
+    vouchedHashes: new Set(),
+    arrivedHashes: new Set(),
+  };
   for (const line of stats ? readTextFile(file).split(/\r?\n/) : []) {
-    if (line === "trusted" || line === "declined") trust.decision = line;
-    if (!line.startsWith("saved ")) continue;
-    const gap = line.indexOf(" ", "saved ".length);
-    trust.savedHashes.add(line.slice("saved ".length, gap));
-    trust.savedIds.add(line.slice(gap + 1));
+    const [word, hash = ""] = line.split(" ", 2);
+    if (word === "trusted" || word === "always" || word === "declined") trust.decision = word;
+    if (word === "declined") trust.vouchedHashes.clear();
+    if (word === "vouched") trust.vouchedHashes.add(hash);
+    if (word === "arrived") trust.arrivedHashes.add(hash);
+    if (word !== "saved") continue;
+    trust.savedHashes.add(hash);
+    trust.savedIds.add(line.slice(`${word} ${hash} `.length));
   }
   lastRead = { stamp, trust };
   return trust;
 }
 
-export function isTrusted({ decision, savedHashes }: Trust, memory: Memory): boolean {
-  return decision === "trusted" || savedHashes.has(memory.content_hash);
+function savedLine({ id, content_hash }: Memory): string {
+  return `saved ${content_hash} ${id.replace(/[\r\n]/g, "")}`;
 }
 
-/** Like `readTrust`, but first takes in the user's edits by hand. A change that came by a commit is no such edit. */
-export async function currentTrust({ workspace, folder, entries }: Store): Promise<Trust> {
-  const trust = readTrust(workspace);
-  if (trust.decision === "trusted" || trust.savedIds.size === 0) return trust;
-  const changed = entries.filter(({ memory }) => !isTrusted(trust, memory) && trust.savedIds.has(memory.id));
-  if (changed.length === 0) return trust;
-  const { editedHere } = await import("./hand-edits.ts");
-  const wasEditedHere = await editedHere(workspace, folder);
-  for (const { memory } of changed) if (wasEditedHere(memory.id)) recordSaved(workspace, memory);
-  return readTrust(workspace);
-}
-
-export function recordSaved(workspace: string, { id, content_hash }: Memory): void {
-  append(workspace, `saved ${content_hash} ${id.replace(/[\r\n]/g, "")}`);
-}
-
-export function recordDecision(workspace: string, decision: "trusted" | "declined"): void {
-  append(workspace, decision);
-}
-
-function append(workspace: string, line: string): void {
+function append(workspace: string, lines: readonly string[]): void {
   const file = trustFile(workspace);
   try {
     mkdirSync(dirname(file), { recursive: true, mode: OWNER_ONLY_FOLDER });
     // The line end comes first, so that a line cut short by a full disk cannot spoil the next.
-    appendFileSync(file, `\n${line}`, { mode: OWNER_ONLY_FILE });
+    appendFileSync(file, `\n${lines.join("\n")}`, { mode: OWNER_ONLY_FILE });
   } catch (error) {
     const message = `Cannot write ${file}: ${messageOf(error)}. Check the free space and permissions there.`;
     throw new HandoffError(message, "write_failed");

@@ -58,20 +58,26 @@ describe.each(PI_LINES)("$name", (line) => {
     expect([questions, ...pi.requests.map((request) => timesIn(request, PRICES))]).toEqual([1, +confirmed, +confirmed]);
   });
 
-  test("the model saves and finds a memory, through tools that cost little", async () => {
+  test("the model has all five memory tools", async () => {
     const project = await memoryProject();
     const steps = [
       { name: "handoff_memory_save", arguments: { text: PRICES, kind: "rule", merge_into: null, tags: null } },
       { name: "handoff_memory_query", arguments: { text: "cents" } },
+      { name: "handoff_update_config", arguments: { updates: { "settings.memory_stale_days": 0 } } },
+      { name: "handoff_memory_cleanup", arguments: { apply_exact_merges: false } },
+      { name: "handoff_memory_delete", arguments: { id: "m-" } },
     ];
     const pi = await piWith(line, project, (_, number) =>
       steps[number - 1] ? { calls: [steps[number - 1]] } : "Done.",
     );
     await pi.print("remember that");
-    expect(JSON.parse(pi.requests[2].messages.at(-1).content).memories).toMatchObject([{ text: PRICES, kind: "rule" }]);
-    const tokensOf = (prefix) =>
-      JSON.stringify(pi.requests[0].tools.filter((tool) => tool.function.name.startsWith(prefix))).length / 4;
-    expect(tokensOf("handoff_memory")).toBeLessThanOrEqual(250);
+    const [saved, ...results] = pi.requests.slice(1).map(({ messages }) => JSON.parse(messages.at(-1).content));
+    expect(results).toMatchObject([
+      { memories: [{ text: PRICES, kind: "rule" }] },
+      { updated: { "settings.memory_stale_days": 0 } },
+      { cleanup_recommendations: { stale: [{ id: saved.id }] } },
+      { status: "deleted", id: saved.id },
+    ]);
   });
 
   test("all our tools together add at most 600 tokens to a request", async () => {

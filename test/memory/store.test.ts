@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, readdirSync, rmSync, symlinkSync, truncateSync } from "node:fs";
+import { cpSync, readdirSync, rmSync, symlinkSync, truncateSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import fc from "fast-check";
@@ -32,6 +32,23 @@ test("a stored folder opens, and reading it changes nothing", async () => {
   expect(stored(id).keywords).toEqual(["決済"]);
   expect((await cleanupMemory({}, { workspace })).injected_sidecars_removed).toBe(1);
 });
+
+test.each(["before", "after"])(
+  "a stored session record holds, until an edit that leaves the stored hash stale (%s its first use)",
+  async (when) => {
+    const { workspace, texts, save, stored, write, fileOf } = await memoryProject();
+    cpSync(join(ROOT, "fixtures", "stored", "memory"), workspace, { recursive: true });
+    const id = "m-20260301-090000-000001";
+    const [old, edited] = [stored(id).text, "Migrations need a down step."];
+    const ask = () => texts({ text: "migrations", session_id: "demo" });
+    if (when === "after") expect(await ask()).toEqual([]);
+    write({ [id]: { ...stored(id), text: edited } });
+    utimesSync(fileOf(id), new Date(), new Date(Date.now() + 60_000));
+    await listMemories({}, { workspace });
+    expect([await ask(), await ask()]).toEqual([[edited], []]);
+    expect([(await save(edited)).status, (await save(old)).status]).toEqual(["duplicate_exact", "saved"]);
+  },
+);
 
 test("a file written by hand needs only its text, and may have a byte order mark", async () => {
   const { write, list } = await memoryProject();
