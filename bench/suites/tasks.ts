@@ -16,6 +16,7 @@ const CALLS: [label: string, tool: string, input: Record<string, unknown>, targe
   ["search for a word in 0.1% of the rows", "search_handoff", { queries: ["basalt"] }, 3],
   ["search for a word in 1% of the rows", "search_handoff", { queries: ["quartz"] }, 3],
   ["search for a word in every row", "search_handoff", { queries: ["the"] }, 3],
+  ["search for two words that are in most rows", "search_handoff", { queries: ["login", "token"] }, 3],
   ["search for two phrases", "search_handoff", { queries: ["cookie migration", "retry timeout"] }, 3],
   ["search for common words that are never adjacent", "search_handoff", { queries: ["login the"] }, 3],
   ["search for a common word beside a rare one", "search_handoff", { queries: ["login zeppelin", "token quartz"] }, 3],

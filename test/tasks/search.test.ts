@@ -70,15 +70,43 @@ test("any query is text, never search syntax", async () => {
   );
 });
 
-test("a word in over 1,000 records gives the newest, after the hits of rarer words", async () => {
-  const { call, ok, block } = tasksIn(repository({ "t.json": JSON.stringify(taskExport("T1", 1200)) }));
-  await ok.importHandoffState({ input_path: "t.json" });
-  await block("the latest");
-  const { data, warnings } = await call.searchHandoff({ queries: ["the", "zeppelin"], limit: 11 });
-  expect(data.results.map(({ snippet }) => snippet.includes("zeppelin"))).toEqual([...Array(10).fill(true), false]);
-  expect([data.results[10].snippet, data.total, data.has_more]).toEqual(["the latest", 1001, true]);
-  expect(warnings).toEqual([expect.stringMatching(/^broad_query: /)]);
+test("among thousands of matches, the hits are those of BM25 over every record", async () => {
+  const file = taskExport("T1", 7500);
+  const blockers = Object.values(file.snapshot)
+    .filter(Array.isArray)
+    .flatMap((rows) => rows.map((row) => row.description ?? row.action ?? row.rationale ?? row.result))
+    .map((description, position) => ({ id: position + 1, description, status: "open" }));
+  const snapshot = { active: file.snapshot.active, blockers };
+  const { call, ok } = tasksIn(repository({ "t.json": JSON.stringify({ ...file, snapshot }) }));
+  await ok.importHandoffState({ input_path: "t.json", set_active: true });
+  const texts = blockers.map(({ description }) => description.split(" "));
+  const usual = texts.flat().length / texts.length;
+  const scores = (query) => {
+    const phrase = query.split(" ");
+    const counts = texts.map((text) => text.filter((_, at) => phrase.every((word, n) => text[at + n] === word)).length);
+    const holders = counts.filter(Boolean).length;
+    const weight = Math.log(1 + (texts.length - holders + 0.5) / (holders + 0.5));
+    return counts.map((times, row) => (weight * times) / (times + 1.2 * (0.25 + (0.75 * texts[row].length) / usual)));
+  };
+  for (const queries of [["the"], ["token"], ["login token"], ["zeppelin", "the"], ["quartz", "cookie migration"]]) {
+    const parts = queries.map(scores);
+    const totals = texts.map((_, row) => parts.reduce((sum, part) => sum + part[row], 0));
+    const { results } = await ok.searchHandoff({ queries, limit: 10 });
+    const found = results.map(({ record_id }) => totals[record_id - 1]);
+    expect([queries, found]).toEqual([queries, totals.toSorted((one, other) => other - one).slice(0, 10)]);
+  }
+  const { data, warnings } = await call.searchHandoff({ queries: ["the"] });
+  expect([data.total, data.has_more, warnings]).toEqual([1001, true, [expect.stringMatching(/^broad_query: /)]]);
   expect((await ok.searchHandoff({ queries: ["zeppelin"], limit: 2 })).total).toBe(10);
+});
+
+test("an old record with two common phrases beats thousands of newer, shorter ones that have one", async () => {
+  const texts = ["cache and then, much later, retry", ...Array(1100).fill(["cache is slow", "retry it now"]).flat()];
+  const blockers = texts.map((description) => ({ description, status: "open" }));
+  const { ok } = tasksIn(repository({ "t.json": JSON.stringify({ task_ref: "T1", snapshot: { blockers } }) }));
+  await ok.importHandoffState({ input_path: "t.json" });
+  const { results } = await ok.searchHandoff({ task_ref: "T1", queries: ["cache", "retry"], limit: 1 });
+  expect(results.map(({ record_id }) => record_id)).toEqual([1]);
 });
 
 test("artifacts are chunked, searched, replaced and purged", async () => {

@@ -9,6 +9,7 @@ import type { Outcome } from "../envelope.ts";
 import { mergeRows } from "../snapshot/merge.ts";
 import { type Incoming, readExport } from "../snapshot/read-export.ts";
 import { RECORD_TABLES, rowCounts } from "../snapshot/snapshot.ts";
+import { indexTogether } from "../store/indexing.ts";
 import { find, insert, remove, update } from "../store/records.ts";
 import type { Store } from "../store/store.ts";
 
@@ -39,7 +40,9 @@ export async function importState(call: Call, input: Request): Promise<Outcome<I
     const task_written = importTask(call, incoming, input.set_active);
     if (input.set_active && archivedLater(store, incoming))
       remove(store, "tasks", { match: { task_ref: incoming.taskRef } });
-    const merged = [...incoming.sections].map(([table, rows]) => ({ table, ...mergeRows(store, table, rows) }));
+    const merged = indexTogether(store, () =>
+      [...incoming.sections].map(([table, rows]) => ({ table, ...mergeRows(store, table, rows) })),
+    );
     const clashes = merged.flatMap((section) => section.clashes);
     if (clashes.length > 0)
       call.warnings.push(

@@ -5,7 +5,7 @@ import { categoryOf } from "../decision-id.ts";
 import type { Input } from "../declarations/fields.ts";
 import type { metricsInput } from "../declarations/state.ts";
 import type { Outcome } from "../envelope.ts";
-import { entryRange } from "../store/indexing.ts";
+import { taskRange } from "../search/entries.ts";
 import { countRows, type Fields, now, tally } from "../store/records.ts";
 import type { RecordTable } from "../store/rows.ts";
 import { readState } from "./read-state.ts";
@@ -94,7 +94,7 @@ function measure(call: Call, task_ref: string): Record<Group, Figures> {
     fts5_retrieval: {
       indexed_records: store.number(
         "SELECT count(*) FROM search_entries WHERE id BETWEEN ? AND ?",
-        ...entryRange(store, task_ref),
+        ...taskRange(store, task_ref),
       ),
     },
     stale_artifact_rate: { older_than_days: STALE_DAYS, stale, rate: ratio(stale, artifacts) },

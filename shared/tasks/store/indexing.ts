@@ -1,12 +1,13 @@
 // Keeps the word indexes in step with the rows. Triggers remove an entry with its row.
 import { chunksOf } from "../search/chunks.ts";
-import { indexedPhrases, indexedWords } from "../search/words.ts";
+import { shelfRange, taskRange } from "../search/entries.ts";
+import { type Columns, indexedPhrases, indexedWords, label } from "../search/words.ts";
 import type { RecordType } from "../vocabulary.ts";
 import type { RecordTable, Table } from "./rows.ts";
 import type { Store } from "./store.ts";
 
-/** A task's entries are numbered in a range of their own, so that a search never walks another task's matches. */
-const SCOPE_SIZE = 2 ** 32;
+/** Entries that wait for the end of `indexTogether`. Transactions never await, so there is one list at a time. */
+let waiting: Map<number, Columns> | undefined;
 
 interface Searchable {
   table: RecordTable;
@@ -42,9 +43,17 @@ export function noteActivity(store: Store, taskRef: string): void {
   );
 }
 
-export function entryRange(store: Store, taskRef: string): [first: number, last: number] {
-  const first = store.number("SELECT id FROM task_scopes WHERE task_ref = ?", taskRef) * SCOPE_SIZE;
-  return [first, first + SCOPE_SIZE - 1];
+/** For many rows at once: FTS5 writes out its buffer whenever an entry's number is lower than the last. */
+export function indexTogether<Result>(store: Store, work: () => Result): Result {
+  const entries = new Map<number, Columns>();
+  waiting = entries;
+  try {
+    const result = work();
+    for (const [entry, columns] of [...entries].sort(([one], [other]) => one - other)) addWords(store, entry, columns);
+    return result;
+  } finally {
+    waiting = undefined;
+  }
 }
 
 function indexRecord(store: Store, type: string, { table, text }: Searchable, id: number): void {
@@ -53,16 +62,22 @@ function indexRecord(store: Store, type: string, { table, text }: Searchable, id
     // An import adds many rows at once, and a DELETE makes FTS5 flush its buffer even when it deletes nothing.
     const earlier = store.number("SELECT id FROM search_entries WHERE record_type = ? AND record_id = ?", type, id);
     if (earlier) store.run("DELETE FROM search_entries WHERE id = ?", earlier);
-    const [first, last] = entryRange(store, row.task_ref);
+    waiting?.delete(earlier);
+    const labels = [label("type", type), ...(row.lane_id === null ? [] : [label("lane", row.lane_id)])];
+    const { columns, length } = indexedPhrases(row.text, labels);
+    const [first, last] = shelfRange(taskRange(store, row.task_ref), length);
     const entry =
-      (store.number("SELECT max(id) FROM search_entries WHERE id BETWEEN ? AND ?", first, last) || first) + 1;
+      earlier > first && earlier <= last
+        ? earlier
+        : (store.number("SELECT max(id) FROM search_entries WHERE id BETWEEN ? AND ?", first, last) || first) + 1;
     store.run("INSERT INTO search_entries VALUES (?, ?, ?, ?)", entry, type, id, row.lane_id);
-    store.run(
-      "INSERT INTO search_index (rowid, parts, wholes) VALUES (CAST(? AS INTEGER), ?, ?)",
-      entry,
-      ...indexedPhrases(row.text),
-    );
+    if (waiting) waiting.set(entry, columns);
+    else addWords(store, entry, columns);
   }
+}
+
+function addWords(store: Store, entry: number, columns: Columns): void {
+  store.run("INSERT INTO search_index (rowid, parts, wholes) VALUES (CAST(? AS INTEGER), ?, ?)", entry, ...columns);
 }
 
 function indexArtifact(store: Store, id: number): void {

@@ -32,6 +32,12 @@ export class Store {
     return Number(Object.values(this.#prepare(sql).get(...values) ?? {})[0] ?? 0);
   }
 
+  /** The column `id` of every row. As one list, it crosses into JavaScript many times faster than as rows. */
+  numbers(sql: string, ...values: Value[]): number[] {
+    const list = this.raw<{ ids: string | null }>(`SELECT group_concat(id) AS ids FROM (${sql})`, ...values)[0]?.ids;
+    return list ? list.split(",").map(Number) : [];
+  }
+
   run(sql: string, ...values: Value[]): { changes: number; id: number } {
     const { changes, lastInsertRowid } = this.#prepare(sql).run(...values);
     return { changes, id: Number(lastInsertRowid) };
