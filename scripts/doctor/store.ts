@@ -2,9 +2,11 @@ import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { codeOf, messageOf } from "../../shared/system/errors.ts";
 import { git } from "../../shared/system/git.ts";
+import { cliCommand } from "../../shared/system/installation.ts";
 import { otherStoreAdvice } from "../../shared/tasks/call/other-store.ts";
-import type { TaskConfig } from "../../shared/tasks/config.ts";
+import { DASHBOARD_FILE, type TaskConfig } from "../../shared/tasks/config.ts";
 import { explainFault } from "../../shared/tasks/store/faults.ts";
+import { isDashboard, isHiddenFromGit } from "../../shared/tasks/views/files.ts";
 import { count } from "../../shared/text/plural.ts";
 import type { Check } from "./check.ts";
 
@@ -57,7 +59,7 @@ export async function checkStore({ database, exportsDir }: TaskConfig): Promise<
 }
 
 export async function checkPaths(config: TaskConfig): Promise<Check[]> {
-  const { workspace, stateDir, database, exportsDir, currentTaskPath, dashboardPath } = config;
+  const { stateDir, database, exportsDir, currentTaskPath, dashboardPath } = config;
   const checks = [
     writable("state folder", stateDir, "--state-dir"),
     writable("exports folder", exportsDir, "--exports-dir"),
@@ -76,16 +78,15 @@ export async function checkPaths(config: TaskConfig): Promise<Check[]> {
       detail: "found the database of mcp-agent-handoff",
       fix: advice,
     });
-  for (const [path, flag] of [
-    [join(workspace, "CURRENT_TASK.json"), "--current-task-path"],
-    [join(workspace, "DASHBOARD.txt"), "--dashboard-path"],
-  ] as const) {
-    if (!existsSync(path) || path === currentTaskPath || path === dashboardPath) continue;
+  const copy = join(config.worktree, DASHBOARD_FILE);
+  if (copy !== dashboardPath && isDashboard(copy) && (config.customDashboard || !(await isHiddenFromGit(copy)))) {
     checks.push({
       name: "stale file",
       status: "warn",
-      detail: `${path} is not kept up to date`,
-      fix: `Delete it, or name it with ${flag}.`,
+      detail: `${copy} is not kept up to date`,
+      fix: config.customDashboard
+        ? "Delete it."
+        : `Take it out of git if it is tracked, then run: ${cliCommand("task", "render-handoff", "--kind", "dashboard")}`,
     });
   }
   return checks;

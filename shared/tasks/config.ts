@@ -5,6 +5,8 @@ import type { OperationContext } from "../operations/operation.ts";
 import { findWorkspace, primaryWorktree } from "../system/workspace.ts";
 
 export const STATE_FOLDER = ".task-state";
+export const CURRENT_TASK_FILE = "CURRENT_TASK.json";
+export const DASHBOARD_FILE = "DASHBOARD.txt";
 
 export type Place = Pick<OperationContext, "workspace" | "overrides"> & Partial<Pick<OperationContext, "caller">>;
 
@@ -17,7 +19,9 @@ export interface TaskConfig {
   exportsDir: string;
   customExportsDir: boolean;
   currentTaskPath: string;
+  /** The one that every write keeps current. */
   dashboardPath: string;
+  customDashboard: boolean;
 }
 
 /** A flag wins over its variable. Both are relative to the workspace. */
@@ -30,6 +34,7 @@ export function taskConfig(place: Place): TaskConfig {
   const worktree = callersWorktree(place);
   const ownStateDir = chosen("stateDir", "STATE_DIR");
   const ownExportsDir = chosen("exportsDir", "EXPORTS_DIR");
+  const ownDashboard = chosen("dashboardPath", "DASHBOARD_PATH");
   const stateDir = ownStateDir ?? join(primaryWorktree(workspace), STATE_FOLDER);
   return {
     workspace,
@@ -39,10 +44,9 @@ export function taskConfig(place: Place): TaskConfig {
     exportsDir: ownExportsDir ?? join(stateDir, "exports"),
     customExportsDir: (ownExportsDir ?? ownStateDir) !== undefined,
     // Each worktree has a current task of its own.
-    currentTaskPath:
-      chosen("currentTaskPath", "CURRENT_TASK_PATH") ??
-      join(ownStateDir ?? join(worktree, STATE_FOLDER), "CURRENT_TASK.json"),
-    dashboardPath: chosen("dashboardPath", "DASHBOARD_PATH") ?? join(stateDir, "DASHBOARD.txt"),
+    currentTaskPath: chosen("currentTaskPath", "CURRENT_TASK_PATH") ?? join(worktree, CURRENT_TASK_FILE),
+    dashboardPath: ownDashboard ?? join(stateDir, DASHBOARD_FILE),
+    customDashboard: ownDashboard !== undefined,
   };
 }
 

@@ -113,3 +113,21 @@ test("review runs are unique, listed across tasks and summed up as coverage", as
     reopened_findings_count: 0,
   });
 });
+
+test("reviews and artifacts may come before their task, but not under a misspelt ref", async () => {
+  const { call, ok, code, find } = tasksIn(repository());
+  const run = { operation: "record", session: "s", subject_path: "plan.md" };
+  expect((await ok.reviewRuns({ ...run, review_run_id: "r0" })).review_run.task_ref).toBe("__repo__");
+  expect(await call.reviewRuns({ operation: "coverage", task_ref: "AUTH-1" })).toMatchObject({
+    data: { run_count: 0 },
+    warnings: [expect.stringMatching(/^task_not_started: /)],
+  });
+  await ok.reviewRuns({ ...run, review_run_id: "r1", task_ref: "AUTH-1" });
+  await find("F", { task_ref: "AUTH-2" });
+  const artifact = { operation: "record", source_kind: "log", source_label: "build", content: "ok" };
+  await ok.artifacts({ ...artifact, task_ref: "AUTH-3" });
+  expect(await code.artifacts({ ...artifact, task_ref: "auth_3" })).toBe("task_not_found");
+  expect(await code.claimTask({ task_ref: "AUTH-2", agent: "a" })).toBe("task_not_found");
+  await ok.setHandoffState({ task_ref: "AUTH-2", objective: "x" });
+  expect((await ok.getHandoffState({})).findings_open).toMatchObject([{ finding_id: "F" }]);
+});

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
 import {
@@ -206,8 +206,9 @@ test("writes keep the dashboard current and the work tree clean", async () => {
   expect(readFileSync(join(state, "DASHBOARD.txt"), "utf8")).toMatch(
     /^DO NOT EDIT.*\n\nNEEDS ATTENTION\n {2}T1: 1 open blocker\n[\s\S]*> T1 [\s\S]*MISSING: plan\.md/,
   );
-  expect(existsSync(join(state, "CURRENT_TASK.json"))).toBe(false);
+  expect(readdirSync(cwd).sort()).toEqual([".git", ".task-state", "README.md"]);
   const { path } = await ok.renderHandoff({ kind: "current_task" });
+  expect(path).toBe(join(cwd, "CURRENT_TASK.json"));
   expect(JSON.parse(readFileSync(path, "utf8"))).toMatchObject({
     surface: "current_task",
     task_ref: "T1",
@@ -231,6 +232,27 @@ test("writes keep the dashboard current and the work tree clean", async () => {
   });
   vi.stubEnv("AGENT_HANDOFF_DASHBOARD_AUTO_REGEN", "0");
   expect((await add()).dashboard_md_regen).toBe("skipped");
+});
+
+test("a dashboard rendered at the root stays current and out of git, unless it is tracked or the user's own", async () => {
+  const { cwd, call, ok, block } = await taskProject();
+  const root = join(cwd, "DASHBOARD.txt");
+  expect((await ok.renderHandoff({ kind: "dashboard" })).path).toBe(root);
+  await block("No key");
+  expect([readFileSync(root, "utf8"), git(cwd, "status", "--porcelain")]).toEqual([
+    expect.stringContaining("T1: 1 open blocker"),
+    "",
+  ]);
+  git(cwd, "add", "-f", "DASHBOARD.txt");
+  git(cwd, "commit", "-qm", "Track it");
+  await block("No time");
+  expect(git(cwd, "status", "--porcelain")).toBe("");
+  writeFiles(cwd, { "DASHBOARD.txt": "My sales figures" });
+  expect(await call.renderHandoff({ kind: "dashboard" })).toMatchObject({
+    data: { path: join(cwd, ".task-state", "DASHBOARD.txt") },
+    warnings: [expect.stringMatching(/^file_kept: /)],
+  });
+  expect(readFileSync(root, "utf8")).toBe("My sales figures");
 });
 
 test("a state folder that holds the user's files hides only ours from git", async () => {

@@ -30,6 +30,17 @@ export function resolveRef(call: Call, ref: string | undefined): string {
   throw new HandoffError(`No task is live. Name one with task_ref. ${howToStart()}`, "no_active_task");
 }
 
+/** For reviews and artifacts, which may come before their task is started: a plan is reviewed first. */
+export function resolveAnyRef(call: Call, ref: string | undefined): string {
+  const { store, warnings } = call;
+  if (ref === undefined || isKnown(store, ref)) return resolveRef(call, ref);
+  const refs = store.all<{ task_ref: string }>("SELECT task_ref FROM task_scopes");
+  const meant = refs.find(({ task_ref }) => spelling(task_ref) === spelling(ref))?.task_ref;
+  if (meant) throw new HandoffError(`There is no task ${ref}. Did you mean ${meant}?`, "task_not_found");
+  warnings.push(`task_not_started: nothing was stored under ${ref} before.`);
+  return ref;
+}
+
 /** A task that is not archived. */
 export function requireTask(store: Store, ref: string): Task {
   const task = find(store, "tasks", { task_ref: ref });
@@ -77,6 +88,10 @@ export function tasksHere({ worktree, workspace }: TaskConfig, tasks: Task[]): T
 
 export function howToStart(): string {
   return `Start one with set_handoff_state, or run: ${cliCommand("task", "set", "--task-ref", "REF", "--objective", "TEXT")}`;
+}
+
+function spelling(ref: string): string {
+  return ref.toLowerCase().replace(/[\s_-]+/g, "");
 }
 
 function isKnown(store: Store, ref: string): boolean {

@@ -8,7 +8,7 @@ import { find } from "../store/records.ts";
 import type { Store } from "../store/store.ts";
 import { refreshViews } from "../views/refresh.ts";
 import type { Call } from "./call.ts";
-import { resolveRef } from "./select-task.ts";
+import { resolveAnyRef, resolveRef } from "./select-task.ts";
 import { checkDrift, type Provenance, type Writer, writerOf } from "./writer.ts";
 
 export interface Change<Data> {
@@ -29,6 +29,11 @@ interface Target {
 /** Writes to the task that the input names, or to the current one. */
 export async function write<Data>(call: Call, input: Target, work: Work<Data>): Promise<Outcome<Data>> {
   return commit(call, await writerOf(call, resolveRef(call, input.task_ref), input.actor), work);
+}
+
+/** Like `write`, but the task need not have been started. */
+export async function writeAhead<Data>(call: Call, input: Target, work: Work<Data>): Promise<Outcome<Data>> {
+  return commit(call, await writerOf(call, resolveAnyRef(call, input.task_ref), input.actor), work);
 }
 
 /** For a write that has more to learn from git before it takes the lock. */
@@ -57,5 +62,5 @@ export async function transact<Data>(
     const mutation = { entity, operation, affected_ids: ids, ...(keys && { affected_keys: keys }), task_revision };
     return { taskRef, data, mutation };
   });
-  return { ...outcome, ...refreshViews(call, taskRef) };
+  return { ...outcome, ...(await refreshViews(call, taskRef)) };
 }

@@ -5,7 +5,7 @@ import { readTextFile } from "../../system/text-file.ts";
 import { findWorkspace, isWithin } from "../../system/workspace.ts";
 import { count } from "../../text/plural.ts";
 import { inGit } from "../call/commits.ts";
-import type { TaskConfig } from "../config.ts";
+import { CURRENT_TASK_FILE, DASHBOARD_FILE, type TaskConfig } from "../config.ts";
 import { type Check, check, ITEMS_SHOWN } from "./record-checks.ts";
 
 /** Untracked files count too: work that was never added is the easiest to lose. */
@@ -16,8 +16,7 @@ export async function workingTree(config: TaskConfig, worktree: string): Promise
     return check(`Git could not read ${worktree}. Run \`git status\` there to see why.`, { worktree });
   const root = findWorkspace(worktree);
   const allowlist = join(config.stateDir, "dirty-allowlist");
-  // mcp-agent-handoff left its two files at the root.
-  const allowed = ["CURRENT_TASK.json", "DASHBOARD.txt", ...allowedPaths(allowlist)].map((path) => join(root, path));
+  const allowed = [CURRENT_TASK_FILE, DASHBOARD_FILE, ...allowedPaths(allowlist)].map((path) => join(root, path));
   allowed.push(config.currentTaskPath, config.dashboardPath);
   const dirty = status
     .split("\0")

@@ -3,7 +3,7 @@ import type { Call } from "../call/call.ts";
 import { need, wrongCall } from "../call/need.ts";
 import { resolveRef } from "../call/select-task.ts";
 import { shaped } from "../call/shape.ts";
-import { type Change, transact, write } from "../call/write.ts";
+import { type Change, transact, write, writeAhead } from "../call/write.ts";
 import type { Input } from "../declarations/fields.ts";
 import type { artifactsInput } from "../declarations/storage.ts";
 import type { Outcome } from "../envelope.ts";
@@ -48,7 +48,7 @@ export function artifactTerms(call: Call, input: Lookup): Outcome<ArtifactsData>
 function record(call: Call, input: ArtifactsRequest): Promise<Outcome<ArtifactsData>> {
   need(input, "record an artifact", "source_kind", "source_label", "content");
   const { source_kind, source_label, content, content_type, summary, metadata, app_root } = input;
-  return write(call, input, (store, by) => {
+  return writeAhead(call, input, (store, by) => {
     const name = { task_ref: by.task_ref, lane_id: input.lane_id ?? by.lane_id, source_kind, source_label };
     const fields = { ...name, content, content_type, summary, metadata, app_root };
     const unchanged = find(store, "artifacts", fields);

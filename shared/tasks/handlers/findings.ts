@@ -2,9 +2,9 @@ import { describeIssues } from "../../system/validate.ts";
 import type { Call } from "../call/call.ts";
 import { type Head, headOf } from "../call/commits.ts";
 import { need, wrongCall } from "../call/need.ts";
-import { resolveRef } from "../call/select-task.ts";
+import { resolveAnyRef } from "../call/select-task.ts";
 import { type Page, page, shaped, unlessAll } from "../call/shape.ts";
-import { write } from "../call/write.ts";
+import { writeAhead } from "../call/write.ts";
 import type { Provenance } from "../call/writer.ts";
 import type { Input } from "../declarations/fields.ts";
 import { findingInput, type findingsInput } from "../declarations/reviews.ts";
@@ -51,7 +51,7 @@ export function reviewFindings(call: Call, input: FindingsRequest): Promise<Outc
 function recordOne(call: Call, input: FindingsRequest): Promise<Outcome<FindingsData>> {
   need(input, "record a finding", "session", "finding_id", "severity", "file_path", "description");
   const item = parseFinding(input, "");
-  return write(call, input, (store, by) => {
+  return writeAhead(call, input, (store, by) => {
     const [finding, { reopened }] = record(store, by, input, item);
     return {
       data: { finding, ...(reopened && { reopened }) },
@@ -68,7 +68,7 @@ function recordBatch(call: Call, input: FindingsRequest): Promise<Outcome<Findin
   const ids = items.map(({ finding_id }) => finding_id);
   const repeated = ids.find((id, position) => ids.indexOf(id) < position);
   if (repeated) throw wrongCall(`Two findings have the id ${repeated}. Give each its own. Nothing was recorded.`);
-  return write(call, input, (store, by) => {
+  return writeAhead(call, input, (store, by) => {
     const results = items.map((item) => record(store, by, input, item)[1]);
     return { data: { written: results.length, results }, entity: "finding", operation: "batch_record", ids };
   });
@@ -120,7 +120,7 @@ async function listFindings(call: Call, input: FindingsRequest): Promise<Outcome
     offset,
   } = input;
   const one = finding_id !== undefined || finding_db_id !== undefined ? locateFinding(call, input) : undefined;
-  const task_ref = one?.task_ref ?? resolveRef(call, input.task_ref);
+  const task_ref = one?.task_ref ?? resolveAnyRef(call, input.task_ref);
   const query: Query<"review_findings"> = {
     match: { task_ref, id: one?.id, status: unlessAll(status), severity: unlessAll(severity), review_run_id },
     where: [review_mode && ["ifnull(review_mode, 'branch') = ?", review_mode]],

@@ -54,7 +54,7 @@ export async function readInbox(call: Call, input: Input<typeof inboxInput>): Pr
   };
   if (arrived.length === 0) return { taskRef: null, data };
   const mutation = { entity: "transfer", operation: "read", affected_ids: ids, task_revision: null };
-  return { taskRef: null, data, mutation, ...refreshViews(call, NO_TASK) };
+  return { taskRef: null, data, mutation, ...(await refreshViews(call, NO_TASK)) };
 }
 
 async function takeUnread(call: Call, agent: string, deadline: number): Promise<Transfer[]> {

@@ -1,12 +1,15 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { codeOf } from "../../system/errors.ts";
 import type { Call } from "../call/call.ts";
 import { currentTask, resolveRef } from "../call/select-task.ts";
+import { DASHBOARD_FILE } from "../config.ts";
 import type { Input } from "../declarations/fields.ts";
 import type { renderInput } from "../declarations/state.ts";
 import type { Outcome } from "../envelope.ts";
 import { currentTaskJson } from "../views/current-task.ts";
 import { dashboardText } from "../views/dashboard.ts";
-import { writeView } from "../views/refresh.ts";
+import { hideCurrentTask, hideFromGit, isDashboard, writeView } from "../views/files.ts";
 
 export interface RenderData {
   path: string;
@@ -15,19 +18,30 @@ export interface RenderData {
   markdown?: string;
 }
 
-export function render(
+export async function render(
   call: Call,
   { kind, task_ref, write_file: written }: Input<typeof renderInput>,
-): Outcome<RenderData> {
-  const isDashboard = kind === "dashboard";
-  const taskRef = task_ref === undefined ? currentRef(call, isDashboard) : resolveRef(call, task_ref);
-  const path = isDashboard ? call.config.dashboardPath : call.config.currentTaskPath;
+): Promise<Outcome<RenderData>> {
+  const { config } = call;
+  const dashboard = kind === "dashboard";
+  const taskRef = task_ref === undefined ? currentRef(call, dashboard) : resolveRef(call, task_ref);
+  const path = dashboard ? dashboardPlace(call) : config.currentTaskPath;
+  if (written && dashboard && path !== config.dashboardPath) await hideFromGit(path);
+  if (written && !dashboard) await hideCurrentTask(config);
   const content = call.store.read(() =>
-    isDashboard ? dashboardText(call, taskRef ?? undefined) : currentTaskJson(call, taskRef),
+    dashboard ? dashboardText(call, taskRef ?? undefined) : currentTaskJson(call, taskRef),
   );
-  if (written) writeView(path, content);
-  const shown = written ? {} : isDashboard ? { markdown: content } : { current_task_json: content };
+  if (written) for (const file of new Set(dashboard ? [config.dashboardPath, path] : [path])) writeView(file, content);
+  const shown = written ? {} : dashboard ? { markdown: content } : { current_task_json: content };
   return { taskRef, data: { path, written, ...shown }, artifacts: [{ type: kind, path, written }] };
+}
+
+function dashboardPlace({ config, warnings }: Call): string {
+  if (config.customDashboard) return config.dashboardPath;
+  const path = join(config.worktree, DASHBOARD_FILE);
+  if (!existsSync(path) || isDashboard(path)) return path;
+  warnings.push(`file_kept: ${path} is not a generated dashboard, so it stays as it is.`);
+  return config.dashboardPath;
 }
 
 function currentRef(call: Call, mayBeUnclear: boolean): string | null {

@@ -1,15 +1,16 @@
 import { HandoffError } from "../../system/errors.ts";
 import type { Call } from "../call/call.ts";
 import { need } from "../call/need.ts";
-import { resolveRef } from "../call/select-task.ts";
+import { currentTask, resolveAnyRef } from "../call/select-task.ts";
 import { type Page, page } from "../call/shape.ts";
-import { write } from "../call/write.ts";
+import { writeAhead } from "../call/write.ts";
 import type { Input } from "../declarations/fields.ts";
 import type { runsInput } from "../declarations/reviews.ts";
 import type { Outcome } from "../envelope.ts";
 import { find, insert } from "../store/records.ts";
 import type { Row } from "../store/rows.ts";
 import { type Coverage, coverage } from "../views/coverage.ts";
+import { NO_TASK } from "../vocabulary.ts";
 
 type Request = Input<typeof runsInput>;
 
@@ -24,7 +25,7 @@ export async function reviewRuns(call: Call, input: Request): Promise<Outcome<Ru
   if (input.operation === "record") return recordRun(call, input);
   const { subject_path, review_mode, verdict, limit, offset } = input;
   const everyTask = input.task_ref === undefined && (input.operation === "list" || subject_path !== undefined);
-  const task_ref = everyTask ? undefined : resolveRef(call, input.task_ref);
+  const task_ref = everyTask ? undefined : resolveAnyRef(call, input.task_ref);
   if (input.operation === "coverage")
     return { taskRef: task_ref ?? null, data: coverage(call.store, task_ref, subject_path) };
   const match = { task_ref, subject_path, review_mode, verdict };
@@ -45,7 +46,8 @@ function recordRun(call: Call, input: Request): Promise<Outcome<RunsData>> {
     verdict_decision,
   } = input;
   const fields = { review_run_id, session, subject_path, subject_kind, review_mode, verdict, verdict_decision };
-  return write(call, input, (store, by) => {
+  const task_ref = input.task_ref ?? currentTask(call)?.task_ref ?? NO_TASK;
+  return writeAhead(call, { ...input, task_ref }, (store, by) => {
     const earlier = find(store, "review_runs", { review_run_id });
     if (earlier) {
       throw new HandoffError(

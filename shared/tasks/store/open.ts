@@ -8,7 +8,7 @@ import { isBusy } from "./faults.ts";
 import { MIGRATIONS } from "./migrations.ts";
 import { BUSY_TIMEOUT_SECONDS, Store } from "./store.ts";
 
-const OWN_FILES = "/.gitignore\n/tasks.db*\n/DASHBOARD.txt\n/CURRENT_TASK.json\n/exports/handoff-*.json\n";
+const OWN_FILES = "/.gitignore\n/tasks.db*\n/DASHBOARD.txt\n/exports/handoff-*.json\n";
 const RETRY_MS = 10;
 
 const connections = new Map<string, { store: Store; inode: bigint }>();

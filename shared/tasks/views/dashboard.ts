@@ -14,7 +14,7 @@ const ROWS_SHOWN = 10;
 const LINE_CHARACTERS = 160;
 const IDLE_MS = 24 * 3600 * 1000;
 
-export const DASHBOARD_HEADER = "DO NOT EDIT: generated from the task store";
+const DASHBOARD_HEADER = "DO NOT EDIT: generated from the task store";
 
 export function dashboardText({ store, config }: Call, current: string | undefined): string {
   const tasks = select(store, "tasks", { match: {}, order: OVERVIEW_ORDER, limit: TASKS_SHOWN });
