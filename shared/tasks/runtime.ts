@@ -33,7 +33,7 @@ export function configureRuntime(config: RuntimeConfig = {}): void {
 export function taskFunction<Input extends z.ZodObject, Result>(
   operation: Operation<Input, Result>,
 ): TaskFunction<Input, Result> {
-  return async (input, { workspace, signal } = {}) => {
+  return async (input?: unknown, { workspace, signal }: CallOptions = {}) => {
     const { workspaceRoot, ...paths } = runtime;
     const named = workspace ?? workspaceRoot ?? variable("WORKSPACE_ROOT");
     const root = named === undefined ? findWorkspace() : openWorkspace(named);
@@ -42,7 +42,9 @@ export function taskFunction<Input extends z.ZodObject, Result>(
   };
 }
 
+/** The input may be left out only where no field is required. */
 export type TaskFunction<Input extends z.ZodObject, Result> = (
-  input?: z.input<Input>,
-  options?: CallOptions,
+  ...call: Record<never, never> extends z.input<Input>
+    ? [input?: z.input<Input>, options?: CallOptions]
+    : [input: z.input<Input>, options?: CallOptions]
 ) => Promise<Result>;

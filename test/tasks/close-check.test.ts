@@ -98,3 +98,15 @@ test("with no task the check fails, unless it is told to skip", async () => {
     skipped: true,
   });
 });
+
+test("a pass in a lane's worktree is on the lane's commit, and says nothing of the task's", async () => {
+  const cwd = repository();
+  const { ok } = await taskProject({ target_worktree_path: cwd }, cwd);
+  const worktree_path = addWorktree(cwd, "api");
+  const commit_sha = commitFiles(worktree_path, { "a.ts": "" });
+  await ok.upsertWorktreeLane({ lane_id: "api", worktree_path, branch: "api" });
+  expect((await tasksIn(worktree_path).test("npm test", true)).test).toMatchObject({ branch: "api", commit_sha });
+  const current_commit_sha = git(cwd, "rev-parse", "HEAD");
+  const { checks } = await ok.handoffCloseCheck({ require_fresh_tests: true, current_commit_sha });
+  expect(checks.fresh_tests).toMatchObject({ is_violation: true, count: 0 });
+});

@@ -131,3 +131,19 @@ test("reviews and artifacts may come before their task, but not under a misspelt
   await ok.setHandoffState({ task_ref: "AUTH-2", objective: "x" });
   expect((await ok.getHandoffState({})).findings_open).toMatchObject([{ finding_id: "F" }]);
 });
+
+test("a batch sent as JSON text is read, and each finding keeps its own run", async () => {
+  const { ok } = await taskProject();
+  const finding = { severity: "low", file_path: "a.ts", description: "Wrong" };
+  const findings = [
+    { ...finding, finding_id: "A", review_run_id: "own" },
+    { ...finding, finding_id: "B" },
+  ];
+  const review = JSON.stringify({ operation: "batch_record", session: "s", review_run_id: "shared", findings });
+  await ok.reviewFindings({ review });
+  expect((await ok.listReviewFindings({ fields: "finding_id,review_run_id" })).findings).toEqual([
+    { finding_id: "B", review_run_id: "shared" },
+    { finding_id: "A", review_run_id: "own" },
+  ]);
+  expect((await ok.nextActions({ operation: "add", action: '{"a":1}' })).action.action).toBe('{"a":1}');
+});

@@ -7,7 +7,7 @@ import { DatabaseSync } from "@photostructure/sqlite";
 import { expect, test } from "vitest";
 import { closeTaskStores } from "../../shared/index.ts";
 import { CLI, handoff, ROOT, run } from "../support/cli.ts";
-import { repository } from "../support/scratch.ts";
+import { repository, scratch, writeFiles } from "../support/scratch.ts";
 import { taskProject, tasksIn } from "../support/tasks.ts";
 
 const LIBRARY = JSON.stringify(pathToFileURL(join(ROOT, "dist", "index.js")));
@@ -184,4 +184,17 @@ test("doctor passes a sound store, and says how to mend a damaged one and a bad 
     "task store": { status: "fail", fix: expect.stringContaining("import your exports") },
     "exports folder": { status: "fail", fix: "Move it away, or give --exports-dir." },
   });
+});
+
+test("doctor says which agent is not wired in, and passes it after setup", async () => {
+  const home = scratch();
+  writeFiles(home, { ".claude/settings.json": "{}" });
+  const options = { cwd: repository(), env: { HOME: home, USERPROFILE: home } };
+  const hooks = async () =>
+    JSON.parse((await handoff(["doctor", "--json"], options)).stdout).checks.find(
+      ({ name }) => name === "Claude Code hooks",
+    );
+  expect(await hooks()).toMatchObject({ status: "warn", fix: expect.stringMatching(/ setup$/) });
+  await handoff(["setup", "--yes"], options);
+  expect((await hooks()).status).toBe("ok");
 });

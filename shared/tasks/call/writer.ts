@@ -29,18 +29,20 @@ export interface Writer {
   branches: string[];
 }
 
-/** Branch and commit are the caller's word, else those of the task's worktree, else those of the caller's. */
+/** Branch and commit are the caller's word, else those of its lane, of the task's worktree, or of its own. */
 export async function writerOf(call: Call, taskRef: string, actor: Actor = {}): Promise<Writer> {
   const { config, store } = call;
   const own = await headOf(config.worktree);
-  const worktree = worktreeOf(config, find(store, "tasks", { task_ref: taskRef })) ?? config.worktree;
+  const lane = currentLane(call, taskRef);
+  const task = lane ? undefined : find(store, "tasks", { task_ref: taskRef });
+  const worktree = worktreeOf(config, task) ?? config.worktree;
   const head = worktree === config.worktree ? own : await headOf(worktree);
   const branch = actor.branch ?? variable("DEFAULT_BRANCH");
   const commit = actor.commit_sha ?? variable("DEFAULT_COMMIT_SHA");
   return {
     by: {
       task_ref: taskRef,
-      lane_id: actor.lane_id ?? currentLane(call, taskRef)?.lane_id ?? null,
+      lane_id: actor.lane_id ?? lane?.lane_id ?? null,
       agent: agentOf(actor),
       branch: branch ?? head.branch,
       commit_sha: commit === undefined || commit === head.commit ? head.commit : await fullCommit(worktree, commit),

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Operation } from "../../operations/operation.ts";
-import { isObject, type JsonObject, objectOf } from "../../schema/json.ts";
+import { isObject, type JsonObject, objectOf, parseJson } from "../../schema/json.ts";
 import type { Handler } from "../call/call.ts";
 import { type Envelope, failure } from "../envelope.ts";
 import { FIELD_HELP } from "./field-help.ts";
@@ -43,7 +43,9 @@ export function declareTaskOperation<Input extends z.ZodObject, Data>(
 
 function flatten(input: JsonObject, wrapper: string | undefined): JsonObject {
   if (wrapper === undefined) return input;
-  const { [wrapper]: nested, ...rest } = input;
+  const { [wrapper]: given, ...rest } = input;
+  // Some clients send as text an object that the schema does not list. Beside an operation, it is an action's own text.
+  const nested = typeof given === "string" && !rest.operation ? parseJson(given) : given;
   return isObject(nested) ? { ...rest, ...withoutNulls(nested) } : input;
 }
 

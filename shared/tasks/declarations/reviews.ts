@@ -14,6 +14,7 @@ export const findingInput = z.object({
   description: field.text,
   details: z.object(place).nullish(),
   review_mode: reviewMode.nullish(),
+  review_run_id: field.name.nullish(),
   ...place,
 });
 

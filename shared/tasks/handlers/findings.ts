@@ -87,12 +87,12 @@ function record(
   request: FindingsRequest,
   item: Input<typeof findingInput>,
 ): [Finding, Recorded] {
-  const { details, review_mode, ...own } = item;
+  const { details, review_mode, review_run_id, ...own } = item;
   const { finding_id } = item;
   const review = {
     session: request.session,
     review_mode: review_mode ?? request.review_mode,
-    review_run_id: request.review_run_id,
+    review_run_id: review_run_id ?? request.review_run_id,
   };
   const fields = { ...by, ...own, ...details, ...review };
   const earlier = find(store, "review_findings", { task_ref: by.task_ref, finding_id });

@@ -81,7 +81,7 @@ function byScore(phrases: Phrase[], withSeveral: Set<number>, usualLength: numbe
 
 /** BM25's weight of a phrase. Past the end of a list that was cut, the phrase is taken to be as dense as before it. */
 function rarity(shelves: Shelf[], entries: number[], cut: boolean): number {
-  const end = entries.at(-1) ?? 0;
+  const end = Math.min(...entries);
   const passed = sum(
     shelves,
     ({ newest, records, length }) => Math.max(0, Math.min(records, newest - end + 1)) * length,
