@@ -195,6 +195,6 @@ test("doctor says which agent is not wired in, and passes it after setup", async
       ({ name }) => name === "Claude Code hooks",
     );
   expect(await hooks()).toMatchObject({ status: "warn", fix: expect.stringMatching(/ setup$/) });
-  await handoff(["setup", "--yes"], options);
+  await handoff(["setup"], options);
   expect((await hooks()).status).toBe("ok");
 });
