@@ -1,6 +1,5 @@
 // How common a word is in speech, from published counts of film subtitles. Only the head of each list is read.
 import { closeSync, openSync, readSync } from "node:fs";
-import { dependencies } from "../system/dependencies.ts";
 
 /** Words past this rank are all taken as rare. */
 export const RANKED_WORDS = 3000;
@@ -27,7 +26,8 @@ function commonestWords(language: string): string[] {
 }
 
 function headOf(packageFile: string): string {
-  const file = openSync(dependencies().resolve(packageFile), "r");
+  const { resolve } = process.getBuiltinModule("node:module").createRequire(import.meta.url);
+  const file = openSync(resolve(packageFile), "r");
   try {
     const bytes = Buffer.allocUnsafe(HEAD_BYTES);
     return bytes.toString("utf8", 0, readSync(file, bytes)).toLowerCase();

@@ -112,6 +112,7 @@ describe.each(PI_LINES)("$name", (line) => {
     { timeout: SLOW },
     async (kind, spec) => {
       const project = await piProject(line, (request) => (asksForBriefing(request) ? GOOD_BRIEFING : "Done."), {
+        cwd: repository({ ".gitignore": "dist\n" }),
         extensions: [],
       });
       project.env.npm_config_prefix = join(project.env.HOME, "global");
