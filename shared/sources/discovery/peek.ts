@@ -2,6 +2,7 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
 import type { AgentName } from "../../schema/agents.ts";
 import { type JsonObject, objectOf, parseJson, stringOf } from "../../schema/json.ts";
+import { startsWithMarker } from "../../schema/marker.ts";
 import { parsedLines } from "../records.ts";
 import type { SessionSink, Source } from "../source.ts";
 import { unpacked } from "../zstd.ts";
@@ -68,7 +69,7 @@ function promptSink(prompts: string[]): SessionSink {
   const ignore = (): void => {};
   return {
     emit({ role, kind, content }) {
-      const isSeed = kind === "custom-message" && content.startsWith("handoff-packet: ");
+      const isSeed = kind === "custom-message" && startsWithMarker(content);
       if ((role === "user" && content.trim() !== "") || isSeed) prompts.push(content);
       return 0;
     },

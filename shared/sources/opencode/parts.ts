@@ -1,5 +1,6 @@
 // One part of an OpenCode message becomes zero or more events.
 import { type JsonObject, objectOf, objectsOf, stringOf } from "../../schema/json.ts";
+import { startsWithMarker } from "../../schema/marker.ts";
 import { type EventBody, injectedEvents, promptEvent, replyEvent, summaryEvent } from "../events.ts";
 import type { SessionSink } from "../source.ts";
 import { attachmentPlaceholder } from "../tool-text.ts";
@@ -19,7 +20,7 @@ const USER_RAN_A_TOOL = "The following tool was executed by the user";
 
 /** What a person typed or attached in a user message. */
 export function typedText(parts: readonly JsonObject[]): string {
-  return parts
+  const typed = parts
     .flatMap(({ type, text, synthetic, ignored, mime, command, prompt }) => {
       if (type === "text") return synthetic === true || ignored === true ? [] : (stringOf(text) ?? []);
       if (type === "subtask") return `${typeof command === "string" ? `/${command} ` : ""}${stringOf(prompt) ?? ""}`;
@@ -28,6 +29,8 @@ export function typedText(parts: readonly JsonObject[]): string {
       return isMedia ? attachmentPlaceholder(stringOf(mime)) : [];
     })
     .join("\n");
+  // `opencode run` puts quotes around its argument, which would hide a packet's marker.
+  return startsWithMarker(typed.slice(1)) ? typed.slice(1).replace(/"\n?$/, "") : typed;
 }
 
 export function userEvents(parts: readonly JsonObject[], sink: SessionSink): EventBody[] {
@@ -38,8 +41,6 @@ export function userEvents(parts: readonly JsonObject[], sink: SessionSink): Eve
     return part.type === "text" || part.type === "file" || part.type === "subtask" ? [] : leaveOut(part, sink);
   });
   const typed = typedText(parts);
-  // `opencode run` puts quotes around its argument.
-  if (typed.startsWith('"handoff-packet: ')) return injected.concat(injectedEvents(typed, sink));
   return typed === "" ? injected : [...injected, promptEvent(typed)];
 }
 

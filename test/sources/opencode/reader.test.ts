@@ -85,3 +85,8 @@ test.each([
     (await read([exportOf([message("user", [text("go")]), message("assistant", [], info)])])).session.cutOff,
   ).toEqual(cutOff);
 });
+
+test("a resume text loses the quotes that `opencode run` put around it", async () => {
+  const { prompts } = await read([exportOf([message("user", [text('"handoff-packet: abc12345\nText"\n')])])]);
+  expect(prompts).toEqual(["handoff-packet: abc12345\nText"]);
+});
