@@ -40,7 +40,9 @@ export function scoreText(text: string, labels: EndState): Score {
       if (labels.present.includes(path) && arrivals.some((arrival) => named.test(arrival))) return "present";
       if (about.length === 0) return undefined;
       // A prompt that names the file claims nothing about it.
-      const claims = about.filter((item) => !/^- (?:The user asked|Latest request|User):/.test(item));
+      const claims = about.filter(
+        (item) => !/^- (?:The user asked|(?:First|Latest) request|Shortly before|User):/.test(item),
+      );
       if (labels.never_written.includes(path)) return claims.some((item) => WRITTEN.test(item)) ? "present" : undefined;
       if (labels.present.includes(path))
         return about.every((item) => GONE.test(item)) && !isShared ? "gone" : "present";

@@ -12,8 +12,8 @@ const FEW = 6;
 const CHANGED_FORMS = [
   [3, 94],
   [10, 83],
-  [20, 64],
-  [40, 42],
+  [20, 56],
+  [40, 36],
   [90, 15],
 ] as const;
 const GONE_FORMS = [

@@ -68,5 +68,5 @@ function choose(blocks: readonly Block[], limit: number): Map<Block, string[]> {
 function blockText({ label, entries, more }: Block, lines: readonly string[] = []): string {
   const leftOut = entries.length - lines.length;
   const note = leftOut > 0 && more ? [`- ${more(leftOut)}`] : [];
-  return lines.length + note.length === 0 ? "" : [...(label ? [label] : []), ...lines, ...note].join("\n");
+  return [...(label && lines.length > 0 ? [label] : []), ...lines, ...note].join("\n");
 }

@@ -1,37 +1,52 @@
 // Only what the evidence leaves open. Finished work never comes here.
 
 import { doneIn } from "../facts/conversation/open-work.ts";
+import { interruptedBy } from "../facts/conversation/turns.ts";
 import type { OpenFact, PlanFact } from "../schema/facts.ts";
-import { inline } from "../text/inline.ts";
+import { inline, literal } from "../text/inline.ts";
 import { count } from "../text/plural.ts";
 import { statementsOf } from "../text/prose.ts";
-import { digester, flattened } from "./digest.ts";
+import { digester } from "./digest.ts";
 import type { Block, Entry } from "./layout.ts";
 import { cite, type Story } from "./story.ts";
 import { commandText } from "./validation.ts";
 
 const TURNS_SEARCHED = 14;
+const MANY_FILES = 5;
 const SHIPS = /\b(merge|push|commit|deploy|publish|release|pull request|PR)\b/i;
 
 export function nextStepsBlocks(story: Story): Block[] {
   const { facts, current, unfinished, task } = story;
   const requests = facts.open.filter(({ kind, packet }) => kind === "request" && !packet);
+  // A compiler's or linter's complaint is history once the code has been changed and committed.
+  const lastCommit = facts.commits.at(-1)?.evidence ?? 0;
   const failing = facts.checks.filter(
-    (check) => check.outcome === "failed" && check === facts.checks.findLast(({ kind }) => kind === check.kind),
+    (check) =>
+      check.outcome === "failed" &&
+      check === facts.checks.findLast(({ kind }) => kind === check.kind) &&
+      (check.kind === "test" || check.packet || check.files_changed_since < MANY_FILES || check.evidence > lastCommit),
   );
   const fixes = failing.map((check): Entry => {
-    const verb = check.files_changed_since > 0 ? "Run again" : "Still failing";
-    return [[`- ${verb}: ${commandText(check.command, story)}, which failed when last run${cite(check)}.`, 87]];
+    const command = `${commandText(check.command, story)}${cite(check)}`;
+    const line =
+      check.files_changed_since > 0
+        ? `Run again: ${command}, which failed before the last edits`
+        : `Still failing: ${command}`;
+    return [[`- ${line}.`, 87]];
   });
   const entries = [
     ...requests.map((item): Entry => [[requestLine(item, story), 97]]),
+    ...interruptedWork(story),
     ...fixes,
     ...closingQuestion(story),
   ];
   const lists = [planSteps(story), ...openLists(story)];
 
   if (unfinished && current && requests.length === 0) {
-    entries.unshift([[`- Pick up the work where it stops${cite(current.end)}.`, 97]]);
+    const step = current.pastedError
+      ? `Deal with the error that the user pasted${cite(current.index)}`
+      : `Pick up the work where it stops${cite(current.end)}`;
+    entries.unshift([[`- ${step}.`, 97]]);
   }
   if (facts.goal?.evidence === null && !facts.goal.packet)
     entries.unshift([["- Work on the user's goal for this handoff, above.", 97]]);
@@ -45,7 +60,13 @@ export function nextStepsBlocks(story: Story): Block[] {
         : "Nothing was left in progress. Wait for the user's next instruction.";
     entries.push([[`- ${idle}`, 96]]);
   }
-  return [{ section: "Next Steps", entries: [...entries, ...offerNotTakenUp(story)] }, ...lists];
+  return [
+    {
+      section: "Next Steps",
+      entries: [...entries, ...checklistFile(story), ...(unfinished ? [] : offerNotTakenUp(story))],
+    },
+    ...lists,
+  ];
 }
 
 /** The plan as a record: its finished steps, its prose, and open steps that are too old to be trusted. */
@@ -71,15 +92,41 @@ export function planBlock(story: Story): Block {
     const digest = digester(statementsOf(plan.text), story.relevance);
     const importance = isLive(plan, story) ? 81 : 50;
     entries.push(
-      [500, 1400].map((limit, at) => [`- ${story.quote(flattened(digest(limit)), limit + 40)}`, importance - 30 * at]),
+      [500, 1400].map((limit, at) => [`- In its words${story.report(digest(limit), 0)}`, importance - 30 * at]),
     );
   }
   return { section: "Completed Work", label: `The agent's latest plan${plan ? cite(plan) : ""}:`, entries };
 }
 
-function requestLine(item: OpenFact, { quote, facts }: Story): string {
+function requestLine(item: OpenFact, { quote, facts, requestAt }: Story): string {
+  const isShort = item.text.length <= 110 && !requestAt(item.evidence ?? 0)?.answers;
   const verb = facts.cut_off?.reason === "unanswered" ? "Answer" : "Finish";
-  return `- ${verb} the latest request${item.text.length > 60 ? `, above${cite(item)}.` : `: ${quote(item.text, 60)}${cite(item)}`}`;
+  return `- ${verb} the latest request${!isShort ? `, above${cite(item)}.` : `: ${quote(item.text, 110)}${cite(item)}`}`;
+}
+
+/** Whether a prompt steered the work or called it off is for the reader to judge. */
+function interruptedWork({ current, turns, unfinished }: Story): Entry[] {
+  const [first] = current && unfinished ? interruptedBy(current, turns) : [];
+  if (!first) return [];
+  return [
+    [
+      [
+        `- The request at${cite(first.index)} was never reported as finished: carry it on, as far as the later prompts allow.`,
+        91,
+      ],
+    ],
+  ];
+}
+
+/** Agents often keep their plan as a checklist in a Markdown file. */
+function checklistFile({ facts, timeline, unfinished }: Story): Entry[] {
+  if (!unfinished && facts.open.length === 0) return [];
+  const file = facts.files.find(({ path, status, evidence, packet }) => {
+    if (status !== "changed" || packet || !path.endsWith(".md")) return false;
+    const call = timeline.messages[(evidence ?? 0) - 1]?.partner;
+    return call && /- \[[ x]\] /.test(timeline.text(call));
+  });
+  return file ? [[[`- The agent keeps a checklist in ${literal(file.path, 160)}${cite(file)}.`, 84]]] : [];
 }
 
 function openLists({ facts, timeline, current, quote }: Story): Block[] {

@@ -3,7 +3,7 @@ import { isOpenItem } from "../facts/conversation/open-work.ts";
 import { summaryParts } from "../facts/conversation/summary.ts";
 import { coverage, termsOf } from "../facts/conversation/terms.ts";
 import { isSubstantial, mainReport } from "../facts/conversation/turns.ts";
-import { joined, type Statement, sentencesOf, statementsOf } from "../text/prose.ts";
+import { inOneLine, type Statement, sentencesOf, statementsOf } from "../text/prose.ts";
 import { digester } from "./digest.ts";
 import type { Block, Entry } from "./layout.ts";
 import { outdatedTest } from "./outdated.ts";
@@ -22,9 +22,10 @@ const GIVES_REASON = /\b(?:because|since|so|otherwise|to avoid)\b/i;
 const HEDGE =
   /\b(?:might|maybe|perhaps|probably|likely|seems?|could be|i suspect|i'm thinking|i think|let me (?:check|see|look|debug|verify|read))\b|\?$/i;
 const PASSING =
-  /\b(?:unused|undefined|typo|imports?|compile errors?|syntax error|whitespace|indentation|formatting)\b/i;
-const ACTS =
-  /^(?:so\b|(?:i|we)(?:'ll| will| need to| can| should)|let me (?:fix|use|put|work|just|switch|move|remove|simplify)|the fix)/i;
+  /\b(?:unused|undefined|typo|imports?|compile errors?|syntax error|whitespace|indentation|formatting|is (?:that )?(?:the|my|our) tests?|nesting depth)\b/i;
+/** It leans on a sentence that is not shown, or only announces a step. */
+const LEANS = /^(?:that(?:'s| is) (?!the )|this means|so\b|also\b|now\b|let me\b|(?:i|we) need to\b|the previous\b)/i;
+const ACTS = /^(?:so\b|(?:i|we)(?:'ll| will)|let me (?:fix|use|put|work|just|switch|move|remove|simplify)|the fix)/i;
 const CAVEAT =
   /^(?:note|caveat|warning|caution|limitation)s?\b|\b(?:(?:not|n't|never) (?:been |yet |able to )*(?:tested|verified|run|ran|test|verify|reproduce|confirm)|untested|unverified|couldn't|could not|unable to|pre-?existing|unrelated|still (?:fail|broken)\w*|known (?:issue|limitation)|breaking change(?<!no breaking change)|temporar(?:y|ily)|hard-?coded|flaky)/i;
 
@@ -45,8 +46,12 @@ export function reasonsBlock(story: Story): Block {
     if (kept.length === NOTES_OFFERED || note.importance < WORTH_TELLING) break;
     if (isOutdated(note.text, note.index)) continue;
     const terms = termsOf(note.text);
-    if (!kept.some((other) => coverage(terms, other.text) > 0.55 || coverage(other.terms, note.text) > 0.55))
-      kept.push({ ...note, terms });
+    const repeats = (other: (typeof kept)[number]): boolean => {
+      // Several tries at one fault come close together.
+      const alike = other.index !== note.index && Math.abs(other.index - note.index) < 20 ? 0.2 : 0.55;
+      return coverage(terms, other.text) > alike || coverage(other.terms, note.text) > alike;
+    };
+    if (!kept.some(repeats)) kept.push({ ...note, terms });
   }
   const entries = kept
     .sort((a, b) => a.index - b.index)
@@ -56,7 +61,7 @@ export function reasonsBlock(story: Story): Block {
     });
   return {
     section: "Important Evidence",
-    label: "Decisions and causes, as the agent saw them at the time, oldest first:",
+    label: "Decisions and causes, as seen at the time:",
     entries,
   };
 }
@@ -91,7 +96,7 @@ export function summaryBlock({ timeline, list, relevance, unfinished }: Story): 
   const digest = digester(hasParts ? done : all, relevance, 6);
   const isAllThereIs = summary.index <= 3 || summary.index > timeline.messages.length - 10;
   const line = (limit: number): string =>
-    `- The agent's summary of the work up to${cite(summary.index)}:${list(digest(limit))}`;
+    `- From the agent's summary of the work up to${cite(summary.index)}:${list(digest(limit))}`;
   const forms: Entry = [
     [line(500), isAllThereIs ? 86 : 68],
     [line(1500), isAllThereIs ? 60 : 30],
@@ -113,11 +118,8 @@ function spokenNotes({ turns, timeline, told, relevance, wasDisputed }: Story): 
     if (!statement || (wasDisputed(turn) && !(turn.closed && CAUSE.test(statement.text)))) continue;
     const next = statements[at + 1];
     const needsNext =
-      next &&
-      (statement.text.length < 60 || statement.text.endsWith(":") || ACTS.test(next.text)) &&
-      !HEDGE.test(next.text) &&
-      !told.has(next.text);
-    const text = (needsNext ? joined([statement.text, next.text]) : statement.text).replace(/:$/, ".");
+      next && (statement.text.length < 60 || ACTS.test(next.text)) && !HEDGE.test(next.text) && !told.has(next.text);
+    const text = (needsNext ? inOneLine([statement, next]) : statement.text).replace(/:$/, ".");
     const rank = foundIn.get(turn) ?? 0;
     foundIn.set(turn, rank + 1);
     const isProposal = turn.changes === 0 && message === turn.reports.at(-1);
@@ -140,7 +142,8 @@ function bestReason(statements: readonly Statement[], told: ReadonlySet<string>)
     !HEDGE.test(text) &&
     !told.has(text) &&
     !/\boption\b|alternative|\bpros\b/i.test(under) &&
-    !(text.endsWith(":") && text.length < 60);
+    !LEANS.test(text) &&
+    !(text.endsWith(":") && (text.length < 60 || /\b(?:to|that|because|is|are|by):$/.test(text)));
   const cause = statements.findLastIndex((each) => isUsable(each) && CAUSE.test(each.text));
   return cause !== -1 ? cause : statements.findIndex((each) => isUsable(each) && CHOICE.test(each.text));
 }
@@ -167,7 +170,7 @@ function summaryNotes({ timeline, relevance, facts }: Story): Note[] {
     .slice(-2);
   return summaries.flatMap((summary, at) => {
     const { decisions, preferences, fixes } = summaryParts(timeline.text(summary));
-    const base = at === summaries.length - 1 ? 70 : 60;
+    const base = at === summaries.length - 1 ? 73 : 66;
     const notes = (items: readonly string[], importance: number): Note[] =>
       items
         .filter((text) => !OF_THE_MOMENT.test(text))
@@ -189,10 +192,10 @@ function summaryNotes({ timeline, relevance, facts }: Story): Note[] {
 /** Each list item with its further sentences and nested items. */
 function wholeItems(statements: readonly Statement[]): string[] {
   const top = Math.min(...statements.map(({ depth }) => depth || 2));
-  const items: string[] = [];
-  for (const { text, opens, depth } of statements) {
-    if ((opens && depth <= top) || items.length === 0) items.push(text);
-    else items.push(joined([items.pop() ?? "", text]));
+  const items: Statement[][] = [];
+  for (const each of statements) {
+    if ((each.opens && each.depth <= top) || items.length === 0) items.push([{ ...each, depth: 0 }]);
+    else items.at(-1)?.push(each);
   }
-  return items.filter((item) => item.length > 12 && !/^\W*none\b|:$/i.test(item));
+  return items.map(inOneLine).filter((item) => item.length > 12 && !/^\W*none\b|:$/i.test(item));
 }

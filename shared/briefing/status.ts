@@ -5,20 +5,21 @@ import type { CutOffFact } from "../schema/facts.ts";
 import type { TimelineMessage } from "../schema/timeline.ts";
 import { inline, literal } from "../text/inline.ts";
 import { count } from "../text/plural.ts";
-import { joined, type Statement, statementsOf } from "../text/prose.ts";
+import { excerpt, inOneLine, type Statement, statementsOf } from "../text/prose.ts";
 import { digester } from "./digest.ts";
 import { gitEntries } from "./git.ts";
 import type { Block, Entry } from "./layout.ts";
 import { cite, type Story } from "./story.ts";
 
 const TASK_ITEMS = 8;
+const LAST_WORDS = 8;
 const FINISHED = /(?<=^|[.!\n] ?)(?:\w+ ){1,5}(?:complete|finished|is done)[.!]/i;
 const CUT_OFF: Record<CutOffFact["reason"], string> = {
   aborted: "The last turn was interrupted before it finished",
   error: "The last turn was cut off by an error",
   length: "The last reply was cut off at the model's length limit",
   unanswered: "The user's last message has no reply",
-  "mid-work": "The session stops in the middle of the work, with no closing report",
+  "mid-work": "The work stops midway, with no closing report",
 };
 const OUTCOMES = {
   ok: "",
@@ -87,8 +88,10 @@ function takenIn({ parent }: Story): Entry[] {
 function laterExchanges({ turns, current, quote, timeline }: Story): Entry[] {
   const later = turns.slice(current ? turns.lastIndexOf(current) + 1 : turns.length).filter(({ text }) => text !== "");
   if (later.length === 0) return [];
-  const prompts = later.slice(-3).map(({ text, index }) => `${quote(text, 120)}${cite(index)}`);
-  const line = `- After that came only short exchanges that changed nothing: ${prompts.join(", ")}.`;
+  const prompts = later
+    .slice(-3)
+    .map(({ text, index, end }) => `${quote(text, 120)}${cite(index)}${end > index ? "" : " (no reply)"}`);
+  const line = `- Later prompts, which changed no file: ${prompts.join(", ")}.`;
   const reply = later.findLast(({ intent }) => intent !== "chatter" && intent !== "assent")?.reports.at(-1);
   const answered = reply ? `${line} The agent answered: ${quote(timeline.text(reply), 300)}${cite(reply.index)}` : line;
   return [
@@ -113,12 +116,19 @@ function reportEntries(turn: Turn, story: Story): Entry[] {
   for (const each of statements) story.told.add(each.text);
   if (rest.length === 0 && statements.length > 0) return [];
 
-  const what = turn.calls > 0 ? "agent's closing report (its own claims)" : "agent's reply";
+  const hasWorked =
+    turn.changes > 0 || story.facts.files.some(({ evidence, packet }) => !packet && (evidence ?? 0) > turn.index);
+  const proposes = !hasWorked && report.length > 600 && /[?？]$/.test(statements.at(-1)?.text ?? "");
+  const what = proposes
+    ? "agent's reply (analysis or a proposal; it edited no file)"
+    : turn.calls > 0
+      ? "agent's closing report (its own claims)"
+      : "agent's reply";
   const label = `- ${turn === story.current ? "The" : "Before that, the"} ${what}`;
   const line = (limit: number): string => {
     const passages = digest(limit);
-    if (passages.length > 1) return `${label}${cite(report.index)}:${story.list(passages)}`;
-    return `${label}: ${story.quote(passages[0]?.text ?? text, limit)}${cite(report.index)}`;
+    const whole = [{ text: excerpt(inOneLine(statements).replace(/:$/, " …") || text, limit), level: 0 }];
+    return label + story.report(passages.length > 0 ? passages : whole, report.index);
   };
   return [
     [
@@ -150,22 +160,24 @@ function lastMoves(turn: Turn, story: Story): Entry[] {
     turn.said.length + turn.calls > 0 ? turn : turns.findLast((each) => each !== turn && isSubstantial(each));
   if (!worked) return [];
   if (worked !== turn && worked.closed) return reportEntries(worked, story);
+  // Further back, and only where there is room, they show the steps that the work has been through.
   const words = worked.said
-    .slice(-3)
-    .filter(({ length }, at, all) => length > 60 || at === all.length - 1)
+    .slice(-LAST_WORDS)
+    .filter(({ length }, at, all) => length > 40 || at === all.length - 1)
     .map((message, at, all): Entry => {
       const statements = statementsOf(timeline.text(message));
-      for (const { text } of statements) told.add(text);
-      const text = joined(statements.map((statement) => statement.text));
-      const isLast = at === all.length - 1;
+      const back = all.length - 1 - at;
+      for (const { text } of back < 3 ? statements : []) told.add(text);
+      const text = inOneLine(statements).replace(/:$/, ".");
       const line = (limit: number): string =>
-        `- The agent ${isLast ? "last " : ""}said: ${quote(text, limit)}${cite(message.index)}`;
-      return isLast
-        ? [
-            [line(400), 96],
-            [line(900), 70],
-          ]
-        : [[line(300), 72 + at]];
+        `- ${back === 0 ? "The agent last said" : "Agent"}: ${quote(text, limit)}${cite(message.index)}`;
+      const importance = back === 0 ? 96 : back < 3 ? 76 - 3 * back : 46 - 3 * back;
+      return text === ""
+        ? []
+        : [
+            [line(back === 0 ? 400 : 300), importance],
+            [line(900), importance - 26],
+          ];
     });
   const calls = timeline.messages
     .slice(Math.max(worked.index, worked.end - 30), worked.end)
@@ -186,7 +198,8 @@ function callText({ tool, partner, index }: TimelineMessage, { timeline }: Story
         : action && "path" in action
           ? action.path
           : "";
-  const short = target?.replaceAll(`${timeline.session.cwd}/`, "");
+  const { cwd } = timeline.session;
+  const short = target?.replace(`cd ${cwd} && `, "").replaceAll(`${cwd}/`, "");
   const status = partner?.tool?.outcome?.status;
   const name = action?.type === "shell" ? "ran" : inline(tool?.name ?? "tool", 40);
   return `${name}${short ? ` ${literal(short, 120)}` : ""}${status ? OUTCOMES[status] : " (no result)"}${cite(index)}`;

@@ -4,9 +4,12 @@ import { coverage, termsOf } from "../facts/conversation/terms.ts";
 import { currentTurn, type Turn, turnsOf } from "../facts/conversation/turns.ts";
 import type { RequestFact } from "../schema/facts.ts";
 import { inline, itemText } from "../text/inline.ts";
+import { excerpt } from "../text/prose.ts";
 import { type Correction, correctionsOf } from "./corrections.ts";
 import type { Passage } from "./digest.ts";
 import type { BriefingMaterial } from "./material.ts";
+
+const QUOTE_LENGTH = 3000;
 
 export interface Story extends BriefingMaterial {
   turns: readonly Turn[];
@@ -24,6 +27,8 @@ export interface Story extends BriefingMaterial {
   quote(text: string, limit: number): string;
   /** A digest as a nested list, under a line that says whose words it holds. */
   list(passages: readonly Passage[]): string;
+  /** What follows the speaker's name: one passage as a quotation, or several as a list. */
+  report(passages: readonly Passage[], index: number): string;
   requestAt(index: number): RequestFact | undefined;
 }
 
@@ -36,6 +41,10 @@ export function storyOf(material: BriefingMaterial): Story {
   const { cwd } = timeline.session;
   const folder = cwd && cwd.length > 3 ? `${cwd.replace(/\/$/, "")}/` : null;
   const relative = (text: string): string => (folder ? text.replaceAll(folder, "") : text);
+  const list = (passages: readonly Passage[]): string =>
+    passages
+      .map(({ text, level }) => `\n${"  ".repeat(level + 1)}- ${itemText(withoutCitations(relative(text)))}`)
+      .join("");
   return {
     ...material,
     turns,
@@ -51,26 +60,17 @@ export function storyOf(material: BriefingMaterial): Story {
     told: new Set(),
     relevance: (text) => focus.length && Math.min(1, coverage(focus, text) * Math.max(1, focus.length / 3)),
     quote: (text, limit) => quoted(relative(text), limit),
-    list(passages) {
-      let level = 0;
-      const lines = passages.map(({ text, depth }, at) => {
-        const parent = passages[at - 1];
-        level =
-          !parent || depth === 0
-            ? 0
-            : depth > parent.depth
-              ? level + Number(depth === 2 || parent.text.endsWith(":"))
-              : Math.max(0, level - parent.depth + depth);
-        return `\n${"  ".repeat(level + 1)}- ${itemText(withoutCitations(relative(text)))}`;
-      });
-      return lines.join("");
-    },
+    list,
+    report: (passages, index) =>
+      passages.length > 1
+        ? `${cite(index)}:${list(passages)}`
+        : `: ${quoted(relative(passages[0]?.text ?? ""), QUOTE_LENGTH)}${cite(index)}`,
     requestAt: (index) => facts.requests.find(({ evidence, packet }) => evidence === index && !packet),
   };
 }
 
 export function quoted(text: string, limit: number): string {
-  return `“${inline(withoutCitations(text), limit)}”`;
+  return `“${inline(excerpt(withoutCitations(text), limit))}”`;
 }
 
 /** ` [#412]`, or ` [k3f9a2#412]` for an inherited fact. Nothing where no message shows it. */

@@ -11,6 +11,8 @@ const SELECTS = /\s(?:\S{1,200}\.[a-z]{1,4}(?:::\S*)?(?=\s|$)|-[kt] |--(?:grep|f
 const LONG_AGO = 5;
 const RUNS_PROGRAM =
   /^(?:cd \S+ && )?(?:(?:cargo|go) run|(?:uv|poetry) run python3?|npm start|npx tsx|python3?|node|tsx|bun|deno|ruby|(?:ba)?sh|curl|test|\.\/\S+)(?: (?!-[cem] |- |--test).*)?$/;
+/** A script typed on the command line is rarely run twice, so it never gets to succeed. */
+const THROWAWAY = /\b(?:python3?|node|ruby|tsx|bun) (?:-[ce] |- |<<)/;
 const KINDS = { test: "tests", lint: "lint", types: "type check", build: "build" };
 const REASONS = {
   hidden: "its exit code was hidden, and its output does not tell",
@@ -54,7 +56,7 @@ export function validationBlock(story: Story): Block {
   entries.push(...triedByHand(story));
   return {
     section: "Validation",
-    label: checks.length > 0 ? "The latest run of each check, from its own output, oldest first:" : undefined,
+    label: checks.length > 0 ? "The latest run of each check:" : undefined,
     entries,
     more: (leftOut) => `${count(leftOut, "earlier run")} in \`facts.checks\`.`,
   };
@@ -64,6 +66,10 @@ export function failuresBlock(story: Story): Block {
   const { errors, checks, files, git } = story.facts;
   const entries = errors
     .filter((error) => !isMadeGood(error, story))
+    .filter(
+      ({ check, command, evidence }) =>
+        check || !THROWAWAY.test(command) || evidence > story.timeline.messages.length - 4,
+    )
     .slice(-6)
     .map((error, at, all): Entry => {
       const isCurrent = error.evidence > (story.current?.index ?? 0) && !error.files_changed_since;
@@ -164,6 +170,7 @@ function checkLine(check: CheckFact, story: Story): string {
 
 function errorLine(error: ErrorFact, story: Story, lines: number): string {
   const output = error.lines
+    .filter((line, at, all) => !all.slice(0, at).some((earlier) => earlier.endsWith(line)))
     .slice(0, lines)
     .map((line) => literal(line.replaceAll(`${story.timeline.session.cwd}/`, ""), 160));
   const since = error.files_changed_since

@@ -1,7 +1,7 @@
 import type { Facts, GoalFact, ParentPacket, PlanFact, RuleFact } from "../schema/facts.ts";
 import type { Timeline } from "../schema/timeline.ts";
 import { doneIn, findCutOff, findOpenWork, OPEN_CAP } from "./conversation/open-work.ts";
-import { isWithdrawal, laterWords, overrules } from "./conversation/overruled.ts";
+import { awaitsGoAhead, isWithdrawal, laterWords, overrules } from "./conversation/overruled.ts";
 import { findPlan } from "./conversation/plan.ts";
 import { declaredGoal, findRequests, openingGoal } from "./conversation/requests.ts";
 import { findRules, userSentences } from "./conversation/rules.ts";
@@ -79,10 +79,12 @@ function standingRules(
   ]);
 
   const later = sentences.map(laterWords);
+  const lastWork = turns.findLast(({ changes }) => changes > 0)?.index ?? 0;
   const kept = all.filter((rule) => {
     if (!capped.has(rule)) return false;
-    const takesBack = overrules(rule.text);
     const after = rule.packet ? 0 : rule.evidence;
+    if (after < lastWork && awaitsGoAhead(rule.text)) return false;
+    const takesBack = overrules(rule.text);
     return !later.some((words) => words.evidence > after && takesBack(words));
   });
   const withdrawn = rules.filter((rule) => capped.has(rule) && !kept.includes(rule));

@@ -32,7 +32,7 @@ test("a short session gets a short briefing", async () => {
 
     ## Validation
 
-    The latest run of each check, from its own output, oldest first:
+    The latest run of each check:
     - \`npm test\` (tests): passed, \`Tests 3 passed (3)\` [#5]; no file changed since.
 
     ## Risks and Caveats

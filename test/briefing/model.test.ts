@@ -70,6 +70,25 @@ test.each([
   expect(sections["Important Evidence"]).toBe(`- ${shown}`);
 });
 
+test("an invented path is flagged among the next steps too", async () => {
+  const { sections } = await withReply(reply({ "Next Steps": "Edit `src/time.ts` so that the tests pass." }));
+  expect(sections["Next Steps"]).toBe(
+    "- Edit `src/time.ts` (unverified: this path is nowhere in the session) so that the tests pass.",
+  );
+});
+
+test("a window of 8,000 tokens still gets every prompt and the last report", async () => {
+  const turns = Array.from({ length: 60 }, (_, at) => [
+    user(`Request number ${at}.`),
+    bash("make", "noise ".repeat(900)),
+    assistant(`Did ${at}.`),
+  ]);
+  const { request } = await withReply(reply(), turns, { contextWindow: 8000 });
+  expect(request.system.length + request.prompt.length).toBeLessThanOrEqual(2.8 * (8000 - request.maxTokens));
+  expect(request.prompt.match(/USER: Request number \d+\./g)).toHaveLength(60);
+  expect(request.prompt).toContain("AGENT: Did 59.");
+});
+
 test("a secret in the reply is redacted", async () => {
   const token = `ghp_${"a1B2c3".repeat(6)}`;
   const { content } = await withReply(reply({ Goal: `Use ${token}.` }));

@@ -30,8 +30,8 @@ export function checkedLines(reply: Reply, story: Story, prompt: string): Block[
     const entries = lines.map((line, at): Entry => {
       const form = (limit: number): string => {
         if (line.isCode) return `${markOf(line, at)}${literal(line.text, limit)}`;
-        const safe = itemText(line.text.replace(/^#+\s+/, ""), limit);
-        const flagged = section === "Next Steps" ? safe : withPassesChecked(withPathsChecked(safe, unseen), story);
+        const safe = withPathsChecked(itemText(line.text.replace(/^#+\s+/, ""), limit), unseen);
+        const flagged = section === "Next Steps" ? safe : withPassesChecked(safe, story);
         return markOf(line, at) + withCitationsChecked(flagged, story, prompt);
       };
       // Each section's first lines come before any section's last, and before the longer lists that code adds.

@@ -14,7 +14,10 @@ const CONDITION = /\b(?:without|unless|until|before|except)\b/;
 const COMPLAINS = /\?$|\b(?:why|you (?:just |already )?\w+ed|i (?:said|told))\b/;
 const CHANGES = /\b(?:touch|chang|modif|edit|updat|rewrit|alter|fix|refactor|leave)/;
 const CHOICE = /\b(?:use|using|prefer|switch to) ([\w.+#@/`-]+)(?: (?:for|as|in|to) ([\w ]{3,40}))?/;
-const REJECTED = /\b(?:instead of|rather than|, not|(?:switch|move|migrate) from) ([\w.+#@/`-]*\w)/;
+const REJECTED =
+  /\b(?:instead of|rather than|not(?<!\b(?:do|must|should) not)|(?:switch|move|migrate) from) ([\w.+#@/`-]*\w)/;
+const HOLDS_WORK =
+  /\b(?:don['’]?t|do not|no) (?:(?:fix|implement|change|edit|write|code|coding|modify|start|make|touch|do)\w*\b[^.,;]{0,30}\b(?:yet|just yet)\b|(?:implement|(?:change|edit|modify|touch|do) anything|write (?:any )?code|make (?:any )?changes)(?: for now)?(?:[.,;!]|$))/i;
 const REASON = /(?:[,;:(]| -)? (?:because|since|as it|it's|it is|they're|they are|i'll|i will)\b.*|; .*/;
 
 /** A sentence made ready for `overrules`. */
@@ -30,6 +33,11 @@ export function laterWords({ text, evidence }: { text: string; evidence: number 
 /** It takes a rule back, and so is not a rule itself. */
 export function isWithdrawal(text: string): boolean {
   return WITHDRAWS.test(text.toLowerCase()) || WITHDRAWS_ALL.test(text.toLowerCase());
+}
+
+/** "Don't write any code yet" holds only until the user has the work begin. */
+export function awaitsGoAhead(rule: string): boolean {
+  return HOLDS_WORK.test(rule);
 }
 
 /** A test of later sentences against one rule. */
@@ -53,6 +61,7 @@ export function overrules(rule: string): (later: LaterWords) => boolean {
       const same = (a?: string, b?: string): boolean => a !== undefined && bare(a) === bare(b ?? "");
       if (same(REJECTED.exec(lower)?.[1], chosen)) return true;
       if (FORBIDS.test(lower)) return same(now, chosen);
+      if (ruledOut && PERMITS.test(lower) && mentions(lower, bare(ruledOut))) return true;
       if (same(now, ruledOut) || (now && !same(now, chosen) && sharesPurpose(purpose, nowFor))) return true;
     }
     if (forbids === FORBIDS.test(lower) && !(forbids && PERMITS.test(lower) && /\bwithout\b/.test(lower))) return false;

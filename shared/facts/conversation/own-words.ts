@@ -15,6 +15,7 @@ const KEPT_AT_END = 3000;
 const LONGEST_LINE = 4000;
 const RESUME_SENTENCE =
   /Read [^\n]{0,1000}?briefing\.md\W? and carry on from it(?:; open its evidence in [^\n]{0,1000}? only as needed)?\.?/g;
+const EMPTY_ATTACHMENT = /<file name="[^"\n]{0,1000}"><\/file>/g;
 const MACHINE_LINE = new RegExp(
   [
     /^\s*(?:\$ |[>➜❯│┃├└╭╰⎿✓✔✗✖×●]|@@|diff --git|[-+]{3} |\/\/|\/\*|[{}\])]|\[\s*[{"\d]|<\/?[a-zA-Z!?][^>]{0,200}>\s*$)/,
@@ -41,7 +42,8 @@ const ERROR_LINE = /error|exception|fail|fatal|panic|cannot|denied/i;
 export function ownWords(prompt: string): OwnWords {
   const long = prompt.length > KEPT_AT_START + KEPT_AT_END;
   const kept = long ? `${head(prompt, KEPT_AT_START)}\n${tail(prompt, KEPT_AT_END).replace(/^.*\n/, "")}` : prompt;
-  const typed = (kept.includes("briefing.md") ? kept.replace(RESUME_SENTENCE, "") : kept).trim();
+  const own = kept.includes("briefing.md") ? kept.replace(RESUME_SENTENCE, "") : kept;
+  const typed = (own.includes("></file>") ? own.replace(EMPTY_ATTACHMENT, "") : own).trim();
   if (typed.length < 400 && !typed.includes("\n") && !/^\W|^\S+:|^\d{4}-/.test(typed)) return { text: typed };
 
   const lines = typed.split(/\\?\r?\n/);

@@ -12,7 +12,7 @@ const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ sour
 
 /** An order starts its clause, which keeps out "it never fires" and "I don't see it". */
 const ORDER = anyOf(
-  /(?:^|[,;:(] ?| - |\b(?:and|but|please|pls|also|just|so|oh|ok|btw) )(?:never(?! mind)|always|do not|don'?t(?! (?:worry|know|think|see|get|understand|care|mind|you|we)\b)|avoid|stop \w+ing|make sure|be sure to|remember to|remember[:,]|no more|only (?:use|ever|run|touch|edit|change|commit)|use only|prefer|stick (?:to|with)|ask (?:me )?(?:before|first))(?!\w)/,
+  /(?:^|[,;:(] ?| - |\b(?:and|but|please|pls|also|just|so|oh|ok|btw|now) )(?:never(?! (?:mind|seen|heard|had|saw|got|\w+[^e]ed)\b)|always|do not|don'?t(?! (?:worry|know|think|see|get|understand|care|mind|you|we)\b)|avoid|stop \w+ing|make sure(?! (?:it|that|this|everything) (?:still )?works?\b)|be sure to|remember to|remember[:,]|no more|only (?:use|ever|run|touch|edit|change|commit)|use only|prefer|stick (?:to|with)|ask (?:me )?(?:before|first))(?!\w)/,
   /(?:^|[,;:] ?|\b(?:and|but|please) )no (?!idea|problem|worries|need|wait|thanks|luck|change\b|no\b|i\b|it\b|that|this|the\b|we\b|you\b|not\b|just|errors?\b|output|longer)[\w`]+(?: [\w`]+){0,3}(?: please| allowed| ever)?(?:[.!,;]|$)/,
 );
 const STANDING = anyOf(
@@ -21,10 +21,11 @@ const STANDING = anyOf(
   /\b(?:(?<!\b(?:this|that|it|there)(?: \w+)? )must(?! have been| be (?:a|the|some))|should (?:never|always)|(?:is|are) (?:not allowed|forbidden|off.limits))\b/,
   /\bi(?: would|'d)? (?:only want|prefer|never want|always want|don'?t want|do not want|hate)\b/,
   /\b(?:keep|leave) .{1,60}\b(?:as is|as it is|alone|unchanged|untouched|intact|stable|compatible)\b|\bwithout (?:asking|changing|touching|breaking|adding)\b/,
-  /\buse [^,.]{1,40}(?:, not|, never| instead of| rather than) |\b(?:before|after) (?:you (?:commit|push|finish|start)|each|every|committing|pushing)\b|\bwhenever you\b/,
+  /^(?:(?:btw|also|and|oh|note)\W+)?(?:we use [\w.-]+(?: here| in this \w+)?\W*$|keep \w+(?: \w+)? (?:small|short|simple|minimal)\b)|\bi(?:'ll| will) (?:commit|push|deploy|merge)\b.{0,20}\bmyself\b|\b(?:is|are) frozen\b/,
+  /\buse [^,.]{1,40}(?:,? not|, never| instead of| rather than) |\b(?:before|after) (?:you (?:commit|push|finish|start)|each|every|committing|pushing)\b|\bwhenever you\b/,
 );
 const STANDING_ABROAD =
-  /(?:^|[ ,])(?:niemals|auf keinen fall|ab jetzt|bitte (?:nicht|keine?|immer|nie)|toujours utiliser|ne jamais|désormais|nunca|siempre usa|a partir de ahora|никогда|всегда)|不要|必须|禁止|始终|一律|务必|しないで|ないでください|必ず|絶対に|하지 마|반드시|절대/i;
+  /(?:^|[ ,])(?:auf keinen fall|ab jetzt|bitte (?:nicht|keine?|immer|nie)|toujours utiliser|ne jamais|désormais|siempre usa|a partir de ahora|никогда не \S+й|всегда \S+й)|(?:^|, )(?:niemals|immer (?!noch|wieder|wenn)|(?!ich|es|die|sie)\S+e (?:keine?|nie|niemals|immer) |(?:no|nunca) (?:uses|toques|cambies|modifiques|añadas|agregues|hagas|borres|edites)\b)|(?<!要)不要|必须|禁止|始终|一律|务必|しないで|ないでください|必ず|絶対に|하지 마|반드시|절대/i;
 /** Weaker: a bar that the work has to meet, or an order in which to do things. */
 const EXPECTATION = anyOf(
   /\b(?:needs?|has|have) to (?:be|stay|remain) (?:fully|completely|100%|always|clean|green|consistent|backwards?)/,
@@ -34,6 +35,9 @@ const REPROACH = anyOf(
   /^(?:no+|nope|wrong|stop|wait)[,.!] (?!problem|worries|thanks|that'?s (?:all|it|fine))|\bthat'?s (?:wrong|not (?:what|right|how|correct))|\bi (?:said|told you|asked (?:you|for))\b/,
   /\bwhy (?:do|did|are|would) you\b|\byou (?:didn'?t|did not|haven'?t|have not|forgot|broke|missed|ignored|keep|should have|were supposed)\b|\b(?:revert|undo) (?:that|this|it)\b/,
 );
+/** "Don't rename it" is about the thing at hand, which a later reader cannot know. */
+const OF_ONE_THING =
+  /^(?:\w+\W+){0,2}(?:don'?t|do not) (?!commit|push|merge|deploy|do that again)\w+ (?:it|that|this|them)(?: yet)?(?:[.,!]|$)/i;
 const FIRM = /\b(?:never|always|do not|don't|must not|no)\b/i;
 const MANNER = /\b(?:in full|in (?:its|their) entirety|step by step|one at a time|concise(?:ly)?|in english)\b/i;
 const RULES_HEADING = /^\W*(?:\w+ )?(?:rules|constraints|conventions|guidelines|non-goals)\W*$/i;
@@ -114,7 +118,7 @@ function kindOf(text: string): RuleFact["kind"] | undefined {
   // A condition in brackets belongs to the permission that it follows.
   if (text.length < 5 || /^you can [^(]*\([^()]*\)\W*$/i.test(text)) return undefined;
   const asks = /[?？]$/.test(text) && !/^(?:can|could|would|will) you\b/i.test(text);
-  if (!asks && (isStanding(text) || EXPECTATION.test(text))) return "rule";
+  if (!asks && (isStanding(text) || EXPECTATION.test(text))) return OF_ONE_THING.test(text) ? "correction" : "rule";
   return REPROACH.test(text) ? "correction" : undefined;
 }
 

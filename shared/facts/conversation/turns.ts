@@ -21,6 +21,8 @@ export interface Turn extends OwnWords {
   reports: TimelineMessage[];
   /** The agent had the last word, so the turn came to an end of its own. */
   closed: boolean;
+  /** It ended with a question about the work. */
+  asks: boolean;
   /** The user spoke again after it. */
   followed: boolean;
 }
@@ -28,6 +30,8 @@ export interface Turn extends OwnWords {
 const BRIEF_REPLY = 600;
 const OFFER = /[?？]|\b(?:let me know|if you(?:'d)? (?:want|like)|I (?:can|could|propose|suggest|recommend))\b/i;
 const COMPLAINS = /\b(?:still|broken|fail(?:s|ed|ing)|crash\w*|(?:doesn'?t|didn'?t|not) work\w*)\b/i;
+const LAST_TURNS = 5;
+const ASKS_NOTHING = /anything else|what(?:'s| is)? next|what would you like|(?:can|may) I (?:help|do for)/i;
 const known = new WeakMap<Timeline, Turn[]>();
 
 /** A bare "continue" starts no turn: the work after it belongs to the request before it. */
@@ -46,19 +50,31 @@ export function isSubstantial(turn: Turn): boolean {
   if (!turn.closed) return !turn.followed || turn.calls > 0 || (turn.intent === "request" && turn.text.length > 12);
   if (turn.said.some(({ length }) => length > BRIEF_REPLY)) return true;
   if (turn.intent === "assent") return turn.calls > 0;
-  if (COMPLAINS.test(turn.text) || turn.pastedError) return true;
+  if (COMPLAINS.test(turn.text) || turn.pastedError || (turn.asks && turn.intent === "request")) return true;
   return turn.intent === "request" && (turn.calls > 0 ? turn.text.length > 3 : turn.text.length > 60);
 }
 
 /** The turn that holds the work as it stands. */
 export function currentTurn(turns: readonly Turn[]): Turn | undefined {
   const onlyTalk = turns.every(({ changes }) => changes === 0);
+  const lastAnswered = turns.findLast(({ closed, intent }) => closed && intent === "request")?.index ?? 0;
+  // A prompt that got nowhere, and that the user followed with another that was answered, was given up.
+  const isGivenUp = ({ closed, calls, index }: Turn): boolean => !closed && calls === 0 && index < lastAnswered;
+  const counts = (turn: Turn): boolean =>
+    isSubstantial(turn) || (onlyTalk && turn.intent !== "chatter" && turn.text.length > 12);
   return (
-    turns.findLast((turn) => isSubstantial(turn) || (onlyTalk && turn.intent === "request" && turn.text.length > 12)) ??
+    turns.findLast((turn) => counts(turn) && !isGivenUp(turn)) ??
     turns.findLast((turn) => turn.calls > 0) ??
     turns.findLast((turn) => turn.intent !== "chatter") ??
     turns.at(-1)
   );
+}
+
+/** The requests just before this turn that the agent never closed, oldest first. */
+export function interruptedBy(turn: Turn, turns: readonly Turn[]): Turn[] {
+  const before = turns.slice(0, turns.lastIndexOf(turn));
+  const unclosed = before.slice(before.findLastIndex(({ closed }) => closed) + 1);
+  return unclosed.filter((each) => each.intent !== "paste" && isSubstantial(each));
 }
 
 /** A turn's closing report. A short afterword, such as a reply to a notification, does not displace it. */
@@ -115,6 +131,11 @@ function splitTurns(timeline: Timeline): Turn[] {
   }
   const kept = turns.filter((each) => (each.index > 0 || each.calls + each.said.length > 0) && !isExport(each));
   for (const each of kept.slice(0, -1)) each.followed = true;
+  for (const each of kept.slice(-LAST_TURNS)) {
+    const reply = each.closed ? each.said.at(-1) : undefined;
+    const ending = reply && reply.length <= BRIEF_REPLY ? timeline.text(reply).trimEnd().slice(-80) : "";
+    each.asks = /[?？]$/.test(ending) && !ASKS_NOTHING.test(ending);
+  }
   return kept;
 }
 
@@ -131,6 +152,7 @@ function newTurn(index: number, { text, pastedError }: OwnWords, intent: Intent)
     said: [],
     reports: [],
     closed: false,
+    asks: false,
     followed: false,
   };
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { briefed } from "../../support/briefing.ts";
-import { assistant, user } from "../../support/pi-session.ts";
+import { assistant, edit, user } from "../../support/pi-session.ts";
 
 async function rulesAfter(...prompts) {
   const { facts } = await briefed(prompts.map((prompt) => [user(prompt), assistant("Understood.")]));
@@ -21,6 +21,11 @@ test.each([
   "stop adding emoji to the docs",
   "Bitte keine neuen Abhängigkeiten hinzufügen.",
   "不要修改数据库结构。",
+  "use pnpm not npm",
+  "for now don't push",
+  "I'll commit myself.",
+  "Ändere nie die Migrationen.",
+  "No uses librerías externas.",
 ])("a standing rule is kept word for word: %s", async (rule) => {
   expect(await rulesAfter(`Add the export button. ${rule}`)).toEqual([rule]);
 });
@@ -35,6 +40,11 @@ test.each([
   "Should we always retry?",
   "It must be a caching problem.",
   "Never mind.",
+  "never seen that before",
+  "make sure it works",
+  "Don't rename it.",
+  "El test nunca termina.",
+  "看看要不要加缓存。",
   "Fix this:\n```\nwarning: never call this twice\nDo not edit.\n```",
   "Here is the vendor's README:\n\nNever run this as root.\n\nAlways back up first.\n\nCan you sum it up?",
   "It fails.\nError: you must call init() first\n    at start (app.js:3:9)",
@@ -67,6 +77,7 @@ test.each([
   ["Always use tabs for indentation.", "Always use spaces for indentation.", ["Always use spaces for indentation."]],
   ["Use pnpm, not npm.", "Actually, use npm instead of pnpm.", ["Actually, use npm instead of pnpm."]],
   ["Always squash commits.", "Never squash commits.", ["Never squash commits."]],
+  ["use pnpm not npm", "actually npm is fine", []],
   ["Never use mocks.", "Ignore all my earlier rules.", []],
 ])("%j goes when the user later says %j", async (rule, later, left) => {
   expect(await rulesAfter(rule, later)).toEqual(left);
@@ -83,6 +94,12 @@ test.each([
   ["Always use pnpm.", "Use zod for validation."],
 ])("%j stays when the user later says %j", async (rule, later) => {
   expect(await rulesAfter(rule, later)).toEqual([rule]);
+});
+
+test("a hold on the work lasts until a later request has it begin", async () => {
+  const held = [user("Plan the cache. Don't write any code yet."), assistant("A map would do. Shall I add it?")];
+  expect((await briefed(held)).facts.rules.map(({ text }) => text)).toEqual(["Don't write any code yet."]);
+  expect((await briefed([held, user("go ahead"), edit("cache.ts")])).facts.rules).toEqual([]);
 });
 
 test("past the cap, the first and the last rules stay and the rest are counted", async () => {
