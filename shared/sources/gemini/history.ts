@@ -24,8 +24,7 @@ export interface History {
   finish(): { kept: Entry[]; undone: Entry[] };
 }
 
-const ABORTED: CutOff = { reason: "aborted", detail: null };
-const UNANSWERED: CutOff = { reason: "error", detail: "the request failed or was cancelled before any answer" };
+const UNANSWERED: CutOff = { reason: "error", detail: "the request failed or was cancelled before its answer" };
 
 export function trackHistory(): History {
   const all: Entry[] = [];
@@ -33,17 +32,28 @@ export function trackHistory(): History {
   const live = new Map<unknown, Entry>();
   /** A prompt that Gemini took back because its request failed. It stands until the user sends another. */
   let unanswered: Entry | undefined;
+  /** An unfinished turn that was taken back. It was Gemini's doing only if a cancel or an error is logged with it. */
+  let inDoubt: readonly Entry[] = [];
+
+  const decide = (byGemini: boolean): void => {
+    const turn = inDoubt.filter((entry) => entry.part !== "notice");
+    if (!byGemini) for (const entry of inDoubt) undone.add(entry);
+    else if (turn.length === 1) [unanswered] = turn;
+    inDoubt = [];
+  };
 
   /** Whether the entries stay as evidence. */
   const takeBack = (entries: readonly Entry[]): boolean => {
+    if (entries.length > 0) decide(false);
     for (const entry of entries) live.delete(entry.id);
-    const turn = entries.filter((entry) => entry.part !== "notice");
+    const turn = entries.filter((entry) => entry.part !== "notice" && !undone.has(entry));
     const last = turn.at(-1);
     const prompts = turn.filter((entry) => entry.part === "prompt").length;
     if (!last || (last.part === "calls" && prompts === 0 && last.cutOff)) return true;
     if (prompts === 1 && (last.part === "results" || turn.length === 1)) {
-      last.cutOff = last.part === "results" ? ABORTED : UNANSWERED;
-      if (last.part === "prompt") unanswered = last;
+      last.cutOff = UNANSWERED;
+      inDoubt = entries;
+      if (entries.slice(entries.lastIndexOf(last) + 1).some((entry) => entry.cutOff)) decide(true);
       return true;
     }
     for (const entry of entries) undone.add(entry);
@@ -73,6 +83,7 @@ export function trackHistory(): History {
     put(entry) {
       const known = live.get(entry.id);
       if (known) return void Object.assign(known, entry);
+      if (entry.cutOff || entry.part !== "notice") decide(Boolean(entry.cutOff));
       if (unanswered && entry.part === "prompt") {
         undone.add(unanswered);
         unanswered = undefined;
@@ -96,6 +107,11 @@ export function trackHistory(): History {
       if (!isRewrite) takeBack(removed);
       for (const id of ids) live.delete(id);
     },
-    finish: () => ({ kept: all.filter((entry) => !undone.has(entry)), undone: [...undone] }),
+    finish() {
+      // A headless run logs no error, and its only turn is all that there is to hand off.
+      const opening = all.find((entry) => entry.part === "prompt" && !undone.has(entry));
+      decide(opening !== undefined && inDoubt.includes(opening));
+      return { kept: all.filter((entry) => !undone.has(entry)), undone: [...undone] };
+    },
   };
 }

@@ -13,6 +13,7 @@ import {
 } from "../events.ts";
 import { planAction, replayStep } from "../plan.ts";
 import { callText, replacementText, valueText } from "../tool-text.ts";
+import { unwrap } from "../wrappers.ts";
 import { partsOf, textOf } from "./parts.ts";
 
 const SUBAGENT_TOOLS = new Set([
@@ -58,9 +59,10 @@ function responseOf({ id, result, resultDisplay }: JsonObject): Response {
   const own = responses.find((response) => response.id === id) ?? responses[0];
   const { output, error, content } = objectOf(own?.response);
   const stated = error ?? output ?? (content ? textOf(content) : own?.response);
-  const text = [stated === undefined ? "" : valueText(stated), textOf(own?.parts), textOf(parts)]
+  const whole = [stated === undefined ? "" : valueText(stated), textOf(own?.parts), textOf(parts)]
     .filter(Boolean)
     .join("\n");
+  const text = unwrap(whole, (tag) => tag === "hook_context").rest;
   const bare = /^<untrusted_context[^<>\n]{0,100}>\n/.exec(text)?.[0];
   const closing = bare ? text.lastIndexOf("\n</untrusted_context>") : -1;
   const unwrapped = bare && closing !== -1 ? text.slice(bare.length, closing) : text;
@@ -83,7 +85,10 @@ function readShellOutput(text: string): { output: string; outcome?: ToolOutcome 
     return { output: text, outcome: code === undefined ? undefined : exited(Number(code)) };
   }
   const footer = new Map<string, string>();
-  let end = text.length;
+  // The harness may add a note of its own below the footer.
+  const lastField = text.lastIndexOf("\nProcess Group PGID: ");
+  const noteAt = lastField < start ? -1 : text.indexOf("\n", lastField + 1);
+  let end = noteAt === -1 ? text.trimEnd().length : noteAt;
   for (let rank = FOOTER_ORDER.length; end > start; ) {
     const lineStart = text.lastIndexOf("\n", end - 1);
     const [, key = "", value = ""] = (lineStart >= start && FOOTER_LINE.exec(text.slice(lineStart + 1, end))) || [];
@@ -95,7 +100,7 @@ function readShellOutput(text: string): { output: string; outcome?: ToolOutcome 
     end = lineStart;
   }
   const printed = text.slice(start, end);
-  const output = printed === "(empty)" ? "" : printed;
+  const output = (printed === "(empty)" ? "" : printed) + (noteAt === -1 ? "" : text.slice(noteAt).trimEnd());
   const code = Number(footer.get("Exit Code"));
   if (Number(footer.get("Signal")) > 0 || footer.get("Signal")?.startsWith("SIG"))
     return { output, outcome: ended("interrupted") };

@@ -20,7 +20,7 @@ export function openReader(sink: SessionSink): SessionReader {
 
 function readExport(document: JsonObject, sink: SessionSink): ActiveHistory {
   const { id, directory, revert } = objectOf(document.info);
-  const { messageID, partID, snapshot } = objectOf(revert);
+  const { messageID, partID } = objectOf(revert);
   const listed = objectsOf(document.messages);
   const messages = [...new Map(listed.map((message) => [objectOf(message.info).id ?? message, message])).values()];
   if (messages.length < listed.length) sink.warn("Repeated entries, each kept once");
@@ -33,8 +33,6 @@ function readExport(document: JsonObject, sink: SessionSink): ActiveHistory {
     entries: listed.length,
   };
   let kept = history.active;
-  // With a snapshot, OpenCode has put the files back too.
-  const undone = snapshot ? [] : history.rewound;
 
   const delegatedBy = (part: JsonObject, parts: JsonObject[]): DelegatedCall[] => {
     const childId = objectOf(objectOf(part.state).metadata).sessionId;
@@ -49,13 +47,13 @@ function readExport(document: JsonObject, sink: SessionSink): ActiveHistory {
     const role = stringOf(info.role) ?? "roleless";
     const stamp = { sourceRole: role, timestamp: objectOf(info.time).created, sourceId: stringOf(info.id) };
     const isReverted = messageID !== undefined && info.id === messageID;
-    if (isReverted && (!partID || role === "user")) kept = undone;
+    if (isReverted && (!partID || role === "user")) kept = history.rewound;
     const cutOff = role === "assistant" ? cutOffOf(info) : null;
     if (role === "user") kept.push(...emitAll(sink, userEvents(parts, sink), stamp));
     else if (role !== "assistant") sink.unknown(`${role} message`);
     const reply = { info, home, ranByUser: isUserCommand(messages[position - 1]) };
     for (const part of role === "assistant" ? parts : []) {
-      if (isReverted && part.id === partID) kept = undone;
+      if (isReverted && part.id === partID) kept = history.rewound;
       const bodies = replyEvents(part, reply, sink);
       const report = part.tool === "task" ? bodies[1]?.tool : undefined;
       if (report) report.delegated = delegatedBy(part, parts);
@@ -63,7 +61,7 @@ function readExport(document: JsonObject, sink: SessionSink): ActiveHistory {
     }
     if (cutOff?.reason === "error") kept.push(...emitAll(sink, [systemEvent(cutOff.detail ?? "")], stamp));
     if (kept === history.active && !reply.ranByUser && !isUserCommand(message)) history.session.cutOff = cutOff;
-    if (isReverted) kept = undone;
+    if (isReverted) kept = history.rewound;
   }
   const unreported = [...children.values()].flatMap((child) => callsIn([child], openReader));
   history.active.push(...emitUnreported(sink, unreported));

@@ -58,6 +58,9 @@ test.each([
     2,
   ],
   ["Output: Exit Code: 1\nfine\nProcess Group PGID: 1", "Exit Code: 1\nfine", "ok", null],
+  ["Output: boom\nExit Code: 1\n", "boom", "error", 1],
+  ["Output: boom\nExit Code: 1\n\n<hook_context>lint</hook_context>", "boom", "error", 1],
+  ["Output: boom\nExit Code: 1\nProcess Group PGID: 1\nA note.", "boom\nA note.", "error", 1],
   ["Output: (empty)\nSignal: 9\nProcess Group PGID: 1", "", "interrupted", null],
   ["Command moved to background (PID: 1).", "Command moved to background (PID: 1).", "running", null],
 ])("the successful shell call %j is read", async (raw, text, status, exitCode) => {
@@ -110,8 +113,16 @@ test("a compression keeps the earlier evidence, with no copy of it and no scratc
 });
 
 test("a turn that Gemini took back after a cancel or an error stays, as the reason why the session stopped", async () => {
-  const cancelled = await read([HEADER, ...WORK, { $rewindTo: "p" }]);
-  expect([cancelled.lines, cancelled.session.cutOff.reason]).toEqual([WORK_LINES, "aborted"]);
+  const notice = { id: "n", type: "info", content: "Request cancelled." };
+  for (const ending of [
+    [notice, { $rewindTo: "p" }],
+    [{ $rewindTo: "p" }, notice],
+  ]) {
+    const cancelled = await read([HEADER, user("0", "Hello."), ...WORK, ...ending]);
+    expect([cancelled.prompts, cancelled.session.cutOff.reason]).toEqual([["Hello.", "Fix it."], "aborted"]);
+  }
+  const headless = await read([HEADER, ...WORK, { $rewindTo: "p" }]);
+  expect([headless.lines, headless.session.cutOff.reason]).toEqual([WORK_LINES, "error"]);
   const failed = [
     HEADER,
     user("p", "Fix it."),
@@ -141,4 +152,12 @@ test("plans and a subagent's changes are in the shared vocabulary", async () => 
     [{ text: "Ship", status: "done" }],
   ]);
   expect(delegated).toMatchObject([{ type: "write", path: "/app/src/a.js", status: "ok" }]);
+});
+
+test.each([1, 2, 3])("a turn that the user rewound after %i of its messages is gone", async (length) => {
+  const rewound = [HEADER, user("1", "one"), gemini("2", "1"), ...WORK.slice(0, length), { $rewindTo: "p" }];
+  const last = await read(rewound);
+  expect([last.lines, last.session.cutOff]).toEqual([["user message: one", "assistant message: 1"], null]);
+  expect(last.rewound.includes("Wrote.")).toBe(length > 1);
+  expect((await read([...rewound, user("3", "two")])).prompts).toEqual(["one", "two"]);
 });

@@ -64,7 +64,7 @@ test("patches, plans, malformed calls and a subagent's files are in the shared v
   expect(delegated).toMatchObject([{ changes: [{ path: "/app/kid.js" }] }]);
 });
 
-test("an undone turn's changes count only where OpenCode had no snapshot to put back", async () => {
+test("an undone turn's changes count even with a snapshot, which holds no ignored or outside file", async () => {
   const messages = [message("user", [text("one")]), message("user", [text("two")])];
   expect(await read([exportOf(messages, { revert: { messageID: "msg_2" } })])).toMatchObject({
     prompts: ["one"],
@@ -72,7 +72,7 @@ test("an undone turn's changes count only where OpenCode had no snapshot to put 
   });
   expect(await read([exportOf(messages, { revert: { messageID: "msg_2", snapshot: "abc" } })])).toMatchObject({
     prompts: ["one"],
-    rewound: [],
+    rewound: ["two"],
   });
 });
 
