@@ -1,6 +1,7 @@
 import { type JsonObject, objectOf, objectsOf, stringOf } from "../../schema/json.ts";
 import type { SessionSink } from "../source.ts";
 import { attachmentPlaceholder, imagePlaceholder } from "../tool-text.ts";
+import { type Unwrapped, unwrap } from "../wrappers.ts";
 
 export function blocksOf(content: unknown): JsonObject[] {
   return typeof content === "string" ? [{ type: "text", text: content }] : objectsOf(content);
@@ -12,6 +13,15 @@ export function textOf(content: unknown, sink?: SessionSink): string {
     .map((block) => blockText(block, sink))
     .filter((text) => text !== "")
     .join("\n");
+}
+
+/** The text of all blocks, with the harness's wrappers cut off both ends of each. */
+export function unwrapBlocks(content: unknown, isWrapper: (tag: string) => boolean, sink?: SessionSink): Unwrapped {
+  const pieces = blocksOf(content).map((block) => unwrap(blockText(block, sink), isWrapper));
+  return {
+    rest: pieces.flatMap(({ rest }) => rest || []).join("\n"),
+    wrappers: pieces.flatMap(({ wrappers }) => wrappers),
+  };
 }
 
 export function blockText(block: JsonObject, sink?: SessionSink): string {

@@ -14,8 +14,8 @@ import {
 import { prosePlan, replayStep } from "../plan.ts";
 import type { SessionSink } from "../source.ts";
 import { valueText } from "../tool-text.ts";
-import { inside, unwrap } from "../wrappers.ts";
-import { textOf } from "./blocks.ts";
+import { inside } from "../wrappers.ts";
+import { textOf, unwrapBlocks } from "./blocks.ts";
 import type { Subagents } from "./subagents.ts";
 import { actionOf, backgroundId, describeCall, lateOutcome, outcomeOf } from "./tools.ts";
 
@@ -84,7 +84,7 @@ export function trackCalls(sink: SessionSink, subagents: Subagents, home: () => 
       if (id !== null) answered.add(id);
       const call = open.get(id) ?? { name: "tool", id, action: OTHER_ACTION, input: undefined };
       open.delete(id);
-      const { rest: output, wrappers } = unwrap(textOf(block.content, sink), (tag) => tag === "system-reminder");
+      const { rest: output, wrappers } = unwrapBlocks(block.content, (tag) => tag === "system-reminder", sink);
       const details = objectOf(record.toolUseResult);
       const outcome = outcomeOf(call.action, block.is_error === true, output, record);
       const action = outcome.status === "ok" ? laterAction(call, output, details) : undefined;

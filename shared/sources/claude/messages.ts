@@ -16,7 +16,7 @@ import { inside } from "../wrappers.ts";
 import { blocksOf, blockText, textOf } from "./blocks.ts";
 import type { Calls } from "./calls.ts";
 import type { Link } from "./history.ts";
-import { readUserText } from "./prompt.ts";
+import { readUserText, withoutAnalysis } from "./prompt.ts";
 
 const BOOKKEEPING = new Set(
   `summary progress file-history-snapshot file-history-delta queue-operation last-prompt permission-mode mode ai-title
@@ -98,7 +98,10 @@ export function openMessages(
       if (block.type === "tool_use" || block.type === "server_tool_use") return calls.call(block, record);
       if (block.tool_use_id) return calls.result({ ...block, content: serverResult(block.content) }, record);
       const text = blockText(block, sink);
-      return text === "" || text === "(no content)" ? [] : [replyEvent(text)];
+      if (text === "" || text === "(no content)") return [];
+      return [
+        stringOf(record.agentId)?.startsWith("acompact") ? summaryEvent(withoutAnalysis(text)) : replyEvent(text),
+      ];
     });
     const ranOut = message.stop_reason === "max_tokens" || message.stop_reason === "model_context_window_exceeded";
     const cutOff: CutOff | null = ranOut ? { reason: "length", detail: null } : null;

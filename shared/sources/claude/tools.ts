@@ -8,6 +8,7 @@ import { callText, editText, replacementText } from "../tool-text.ts";
 const OPENING_LENGTH = 400;
 const EXIT_LINE = /^(?:Error: )?Exit code:? (-?\d+)/;
 const INTERRUPTED = /^(?:<error>)?(?:Command timed out|Command was aborted|\[Request interrupted|Interrupted by user)/m;
+const RAN_AND_FAILED = /exit code|^FAIL|\b[1-9]\d{0,5} (?:tests? )?fail(?:ed|ing)\b/im;
 const REFUSED =
   /^(?:<tool_use_error>|The user doesn't want to|Claude requested permissions|Permission (?:to use|for this)|This (?:Bash )?command (?:requires|contains)|Output redirection to|Cancelled: |PreToolUse:|Hook PreToolUse|\w+ operation blocked by hook|Answer questions\?)/;
 
@@ -70,9 +71,9 @@ export function outcomeOf(action: ToolAction, isError: boolean, output: string, 
   if (!isShell && opening.startsWith("<tool_use_error>")) {
     return ended(/Sibling tool call|Cancelled: /.test(opening) ? "not-run" : "error");
   }
-  // From 2.1 a command that ran and failed names its exit code, so any other text is a hook's or a rule's refusal.
+  // From 2.1 a command that ran and failed names its exit code, so text with no sign of a run is a hook's refusal.
   const namesCodes =
-    isShell && /^(?:2\.[1-9]|[3-9]\.)/.test(stringOf(record.version) ?? "") && !/exit code/i.test(opening);
+    isShell && /^(?:2\.[1-9]|[3-9]\.)/.test(stringOf(record.version) ?? "") && !RAN_AND_FAILED.test(opening);
   return ended(namesCodes || REFUSED.test(opening) ? "not-run" : "error");
 }
 

@@ -42,7 +42,7 @@ export function trackCalls(folders: Folders): Calls {
   const nested = (id: string | null, event: JsonObject, outcome: ToolOutcome, output: string): EventBody[] => {
     const isPatch = isObject(event.changes);
     const name = isPatch ? "apply_patch" : "exec_command";
-    if (!isPatch && script) script.commands = [];
+    if (script) script[isPatch ? "patches" : "commands"] = [];
     const action = isPatch ? changesAction(objectOf(event.changes)) : commandAction(event.command, event.cwd, folders);
     const args = isPatch ? { files: Object.keys(objectOf(event.changes)) } : { cmd: commandLine(event.command) };
     return [callEvent(name, id, callText(name, args), action), resultEvent(name, id, output, outcome)];

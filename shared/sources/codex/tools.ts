@@ -16,6 +16,7 @@ const SHELL_PROGRAM = /(?:^|[\\/])(?:(?:ba|z|da)?sh|pwsh|powershell|cmd)(?:\.exe
 const PATCH_BY_HEREDOC = /^\s*(?:cd ([^\s&]+) && )?apply_?patch\s+(?:<<|['"]\*\*\* Begin Patch)/;
 const HEADER =
   /^(?:(?:Chunk ID|Exit code|Wall time|Original token count|Total output lines|Process (?:exited|running))[^\n]{0,80}\n){1,6}Output:\n?/;
+const BARE_HEADER = /^(?:Exit code:|Process exited with code) -?\d+(?:\n|$)/;
 const NEVER_RAN =
   /^(?:unsupported (?:custom tool )?call|failed to parse function arguments|(?:exec command |patch )?rejected|exec_command failed|approval policy is|Command blocked by|\w+ is (?:unavailable|not allowed|a TODO))/;
 const FAILED =
@@ -65,9 +66,10 @@ export function commandLine(command: unknown): string {
 /** The exit code is in a JSON envelope or in header lines, by version. Neither is part of what the tool printed. */
 export function readOutput(output: unknown, action: ToolAction): Output {
   const raw = textOf(output);
-  const envelope = raw.startsWith('{"output":') ? objectOf(parseJson(raw)) : {};
+  const envelope = /^\{\s*"(?:output|metadata)":/.test(raw) ? objectOf(parseJson(raw)) : {};
   const wrapped = isObject(envelope.metadata) ? stringOf(envelope.output) : null;
-  const header = wrapped === null ? (HEADER.exec(raw)?.[0] ?? "") : "";
+  const bare = action.type === "shell" || action.type === "edit" ? BARE_HEADER.exec(raw) : null;
+  const header = wrapped === null ? ((HEADER.exec(raw) ?? bare)?.[0] ?? "") : "";
   const text = wrapped ?? raw.slice(header.length);
   const stated = /^(?:Exit code:|Process exited with code) (-?\d+)/m.exec(header)?.[1];
   const code = stated === undefined ? integerOf(objectOf(envelope.metadata).exit_code) : Number(stated);
@@ -89,7 +91,7 @@ function outcomeOf(opening: string, code: number | null, output: JsonObject, act
   return ended(action.type === "shell" ? "running" : "ok");
 }
 
-function patchIn(patch: unknown, folder: string | null, home: string | null): ToolAction {
+export function patchIn(patch: unknown, folder: string | null, home: string | null): ToolAction {
   return patchAction(patch, (path) => (folder === home ? path : within(folder, path)));
 }
 

@@ -221,3 +221,32 @@ test.each([
   expect((await read(chain([user("go"), last, exit]))).session.cutOff).toEqual(cutOff);
   expect((await read(chain([user("go"), last, user("again"), assistant("ok")]))).session.cutOff).toBeNull();
 });
+
+test("harness text is cut from each block, and only a queued prompt is a prompt", async () => {
+  const blocks = (...texts) => texts.map((text) => ({ type: "text", text }));
+  const { lines } = await read(
+    chain([
+      user(blocks("[Request interrupted by user]", "Do B instead.")),
+      attachment({ type: "queued_command", prompt: "ls", commandMode: "bash" }),
+      attachment({ type: "queued_command", prompt: "Build done.", origin: "task-notification" }),
+      tool("Glob", {}, blocks("a.js\n<system-reminder>Careful.</system-reminder>", "b.js")),
+    ]),
+  );
+  expect(lines).toEqual([
+    "user message: Do B instead.",
+    "context custom-message: Build done.",
+    "assistant tool-call: Glob",
+    "context tool-result: a.js\nb.js",
+  ]);
+});
+
+test("failing tests count as run, even where no exit code is named", async () => {
+  const { calls } = await read(chain([tool("Bash", { command: "npm test" }, "Tests: 1 failed", { is_error: true })]));
+  expect(calls).toEqual([{ type: "shell", command: "npm test", status: "error", exitCode: null }]);
+});
+
+test("the compaction worker's own file gives its summary, and not its analysis", async () => {
+  const worker = { isSidechain: true, agentId: "acompact-1" };
+  const { lines } = await read(chain([assistant("<analysis>Musing.</analysis>\n<summary>So far.</summary>")], worker));
+  expect(lines).toEqual(["context compaction-summary: <summary>So far.</summary>"]);
+});

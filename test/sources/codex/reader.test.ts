@@ -206,3 +206,23 @@ test.each([
   expect((await read(rollout([prompt("go"), event(last)]))).session.cutOff).toEqual(cutOff);
   expect((await read(rollout([prompt("go"), event(last), prompt("again")]))).session.cutOff).toBeNull();
 });
+
+test.each([
+  '{"metadata":{"exit_code":3},"output":"boom"}',
+  '{ "output": "boom", "metadata": { "exit_code": 3 } }',
+  "Exit code: 3\nboom",
+])("the exit code is found in %j", async (raw) => {
+  const { calls, events } = await read(rollout([tool("c", "shell_command", { command: "make" }, raw)]));
+  expect([calls[0].exitCode, events[1].content]).toEqual([3, "boom"]);
+});
+
+test("a script's patch counts once, whether or not Codex kept an event of it", async () => {
+  const input = `await tools.apply_patch(${JSON.stringify(patch("*** Add File: a.js", "+x"))});`;
+  const script = item({ type: "custom_tool_call", call_id: "c", name: "exec", input });
+  const done = output("c", "Script completed\nOutput:\n");
+  expect((await read(rollout([script, done]))).delegated).toMatchObject([
+    { changes: [{ path: "a.js" }], status: "ok" },
+  ]);
+  const applied = event({ type: "patch_apply_end", call_id: "p", success: true, changes: { "a.js": { type: "add" } } });
+  expect((await read(rollout([script, applied, done]))).delegated).toEqual([]);
+});
