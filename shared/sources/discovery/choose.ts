@@ -30,7 +30,7 @@ export async function chooseSession(query: SessionQuery): Promise<Choice> {
   if (id !== undefined) return { session: await named(id.trim(), query), reason: "named" };
   const caller = latest ? undefined : callingSession(agent);
   if (caller && !confined) {
-    const own = (await listSessions({ workspace, all: true, ...caller })).find((session) => session.id === caller.id);
+    const own = (await withId({ workspace, all: true, ...caller })).find((session) => session.id === caller.id);
     if (own) return { session: own, reason: "your own" };
   }
   const candidates = await listSessions({ workspace, agent, onWarning });
@@ -52,7 +52,7 @@ export async function sessionSource(session: FoundSession): Promise<SessionSourc
 }
 
 async function named(id: string, { workspace, agent, confined, onWarning }: SessionQuery): Promise<FoundSession> {
-  const found = id === "" ? [] : await listSessions({ workspace, all: !confined, agent, id, onWarning });
+  const found = id === "" ? [] : await withId({ workspace, all: !confined, agent, id, onWarning });
   const inProject = folderTest(workspace);
   const narrowings = [
     found.filter((session) => session.id === id),
@@ -67,4 +67,11 @@ async function named(id: string, { workspace, agent, confined, onWarning }: Sess
   }
   const problem = `No session${confined ? " of this project" : ""} has the id "${oneLine(id, 100)}"`;
   throw new HandoffError(`${problem}. To see them, run: ${cliCommand("sessions")}`, SESSION_NOT_FOUND);
+}
+
+/** A search by id goes by the files' names, so a session in a file of another name needs the whole list. */
+async function withId({ id, ...options }: ListSessionsOptions & { id: string }): Promise<FoundSession[]> {
+  const byName = await listSessions({ ...options, id });
+  if (byName.length > 0) return byName;
+  return (await listSessions({ ...options, onWarning: undefined })).filter((session) => session.id.startsWith(id));
 }

@@ -1,10 +1,11 @@
 import { readFileSync, renameSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { formatNamed, sessionText } from "../../../bench/inputs/agent-sessions.ts";
 import { OPENCODE_DATABASE, writeOpencodeStore } from "../../../bench/inputs/agents/opencode-store.ts";
 import { exportSession } from "../../../shared/export/export-session.ts";
 import { listSessions, sessionSource } from "../../../shared/sources/api.ts";
+import { chooseSession } from "../../../shared/sources/discovery/choose.ts";
 import { projectHash } from "../../../shared/sources/gemini/project.ts";
 import { storeSession, uuid } from "../../support/agent-sessions.ts";
 import { scratch, writeFiles } from "../../support/scratch.ts";
@@ -141,4 +142,14 @@ test("OpenCode's older tree of files is read where there is no database", async 
     [`${storage}/part/msg_1/prt_1.json`]: JSON.stringify({ type: "text", text: "Old store." }),
   });
   expect(await listed()).toEqual(["opencode: Old store."]);
+});
+
+test.each([
+  ["Pi", "mine.jsonl"],
+  ["Codex", "rollout-mine.jsonl"],
+  ["Gemini", "session-mine.jsonl"],
+])("a listed %s session is found by its id, though its file is named %s", async (agent, name) => {
+  const file = storeSession(home, agent, { id: uuid("a"), cwd: workspace });
+  renameSync(file, join(dirname(file), name));
+  expect(await chooseSession({ workspace, id: uuid("a") })).toMatchObject({ session: { id: uuid("a") } });
 });
