@@ -1,4 +1,4 @@
-import { chmodSync, existsSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { agentArguments, promptFor } from "../../scripts/cli/agent-launch.ts";
@@ -9,6 +9,10 @@ import { PI_LINES, piProject } from "../support/pi.ts";
 import { repository, scratch } from "../support/scratch.ts";
 
 const SESSION = join(ROOT, "fixtures", "sessions", "claude-code.jsonl");
+// HANDOFF_DATA names a folder of real sessions.
+const SAMPLE = process.env.HANDOFF_DATA
+  ? join(process.env.HANDOFF_DATA, "sessions", "claude-code", "v2.1.39-auto-compact-parallel.jsonl")
+  : SESSION;
 const REPORTER = `#!${process.execPath}
 console.log(JSON.stringify({ args: process.argv.slice(2), cwd: process.cwd(), caller: process.env.CODEX_THREAD_ID }));
 process.exitCode = 7;`;
@@ -17,6 +21,13 @@ function pathWith(name, script, rest = process.env.PATH) {
   const folder = scratch({ [name]: script });
   chmodSync(join(folder, name), 0o755);
   return `${folder}:${rest}`;
+}
+
+async function piOnPath(line) {
+  const project = await piProject(line, () => "Understood.");
+  const { cwd, env, command } = project;
+  const PATH = pathWith("pi", `#!/bin/sh\nexec ${shellLine(command)} "$@"`, env.PATH);
+  return { ...project, options: { cwd, env: { ...env, PATH } } };
 }
 
 test.each([
@@ -77,11 +88,7 @@ test("a subcommand comes before the prompt, and a .cmd shim gets one line that n
 test.each(PI_LINES)(
   "a Claude Code session continues in the real $name, and parents link Pi, Claude Code and Pi",
   async (line) => {
-    const { cwd, env, command, requests, print } = await piProject(line, () => "Understood.");
-    const options = {
-      cwd,
-      env: { ...env, PATH: pathWith("pi", `#!/bin/sh\nexec ${shellLine(command)} "$@"`, env.PATH) },
-    };
+    const { cwd, env, options, requests, print } = await piOnPath(line);
     const exported = async (...flags) => JSON.parse((await handoff(["export", "--json", ...flags], options)).stdout);
     await print("Add a discount. Never touch the lockfile.");
     const first = await exported("--latest");
@@ -105,3 +112,12 @@ test.each(PI_LINES)(
     expect(third.briefing.content).toContain("Never touch the lockfile");
   },
 );
+
+test.each(PI_LINES)("a Claude Code sample's briefing reaches the model of the real $name", async (line) => {
+  const { cwd, options, requests } = await piOnPath(line);
+  const started = await handoff(["continue", SAMPLE, "--out", "packet", "--in", "pi", "--", "-p"], options);
+  expect(started).toMatchObject({ code: 0, stdout: "Understood.\n" });
+  const { source, briefing } = JSON.parse(readFileSync(join(cwd, "packet", "handoff.json"), "utf8"));
+  expect([source.agent, requests.length]).toEqual(["claude-code", 1]);
+  expect(JSON.stringify(requests[0].messages)).toContain(JSON.stringify(briefing.content.trim()).slice(1, -1));
+});
