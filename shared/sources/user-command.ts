@@ -1,9 +1,10 @@
 import { integerOf, type JsonObject, stringOf } from "../schema/json.ts";
-import type { SessionEvent, ToolStatus } from "../schema/session.ts";
+import type { ToolStatus } from "../schema/session.ts";
+import type { EventBody } from "./events.ts";
 import { shellText } from "./tool-text.ts";
 
 /** A command that the user ran, from `{command, output, exitCode, cancelled, truncated, fullOutputPath}`. */
-export function userCommand(run: JsonObject): Pick<SessionEvent, "role" | "kind" | "content" | "tool"> {
+export function userCommand(run: JsonObject): EventBody {
   const command = stringOf(run.command) ?? "";
   const exitCode = integerOf(run.exitCode);
   const fullOutput = stringOf(run.fullOutputPath);

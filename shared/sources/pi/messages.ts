@@ -2,15 +2,23 @@
 
 import { type JsonObject, objectOf, objectsOf, stringOf } from "../../schema/json.ts";
 import { MEMORY_MESSAGE_TYPE, MEMORY_NOTES_TAG } from "../../schema/marker.ts";
-import type { SessionEvent, ToolOutcome } from "../../schema/session.ts";
+import type { ToolOutcome } from "../../schema/session.ts";
 import { stripThinking } from "../../text/thinking.ts";
+import {
+  callEvent,
+  contextEvent,
+  type EventBody,
+  ended,
+  promptEvent,
+  replyEvent,
+  resultEvent,
+  summaryEvent,
+} from "../events.ts";
 import type { SessionSink } from "../source.ts";
 import { imagePlaceholder } from "../tool-text.ts";
 import { userCommand } from "../user-command.ts";
 import { splitPrompt } from "./prompt.ts";
 import { actionOf, delegatedCalls, describeCall, outcomeOf } from "./tools.ts";
-
-export type EventBody = Pick<SessionEvent, "role" | "kind" | "content" | "tool">;
 
 export function eventsOfMessage(message: JsonObject, sink: SessionSink): EventBody[] {
   switch (message.role) {
@@ -26,9 +34,9 @@ export function eventsOfMessage(message: JsonObject, sink: SessionSink): EventBo
     case "hookMessage":
       if (message.customType === MEMORY_MESSAGE_TYPE) return leftOut(sink);
       // Extensions that run subagents in the background report their replies this way.
-      return [{ role: "context", kind: "custom-message", content: stripThinking(textOf(message.content, sink)).text }];
+      return [contextEvent(stripThinking(textOf(message.content, sink)).text)];
     case "compactionSummary":
-      return [{ role: "context", kind: "compaction-summary", content: stringOf(message.summary) ?? "" }];
+      return [summaryEvent(stringOf(message.summary) ?? "")];
     case "branchSummary":
       return [{ role: "context", kind: "branch-summary", content: stringOf(message.summary) ?? "" }];
     case "system":
@@ -47,9 +55,8 @@ export function textOf(content: unknown, sink: SessionSink): string {
     .join("\n");
 }
 
-export function callEvent(name: string, callId: string | null, args: unknown): EventBody {
-  const tool = { name, callId, action: actionOf(name, objectOf(args)) };
-  return { role: "assistant", kind: "tool-call", content: describeCall(name, args), tool };
+export function piCallEvent(name: string, callId: string | null, args: unknown): EventBody {
+  return callEvent(name, callId, describeCall(name, args), actionOf(name, objectOf(args)));
 }
 
 function blockText(block: JsonObject, sink: SessionSink): string {
@@ -62,17 +69,16 @@ function blockText(block: JsonObject, sink: SessionSink): string {
 
 function promptEvents(text: string): EventBody[] {
   const { typed, attached } = splitPrompt(text);
-  const prompt: EventBody = { role: "user", kind: "message", content: typed };
-  return attached === "" ? [prompt] : [{ role: "context", kind: "custom-message", content: attached }, prompt];
+  return attached === "" ? [promptEvent(typed)] : [contextEvent(attached), promptEvent(typed)];
 }
 
 function replyEvents(content: unknown, sink: SessionSink): EventBody[] {
   const blocks = objectsOf(content);
   const calls = blocks
     .filter((block) => block.type === "toolCall")
-    .map((block) => callEvent(stringOf(block.name) ?? "tool", stringOf(block.id), block.arguments));
+    .map((block) => piCallEvent(stringOf(block.name) ?? "tool", stringOf(block.id), block.arguments));
   const text = textOf(calls.length === 0 ? content : blocks.filter((block) => block.type !== "toolCall"), sink);
-  return text === "" && calls.length > 0 ? calls : [{ role: "assistant", kind: "message", content: text }, ...calls];
+  return text === "" && calls.length > 0 ? calls : [replyEvent(text), ...calls];
 }
 
 function resultEvents(message: JsonObject, sink: SessionSink): EventBody[] {
@@ -103,15 +109,9 @@ function nestedEvents(call: JsonObject): EventBody[] {
   const name = stringOf(call.name) ?? "tool";
   const error = stringOf(call.error);
   const finished = call.status === "ok" || call.status === "error";
-  const outcome: ToolOutcome = finished
-    ? outcomeOf(name, call.status === "error", error ?? "")
-    : { status: "interrupted", exitCode: null };
+  const outcome: ToolOutcome = finished ? outcomeOf(name, call.status === "error", error ?? "") : ended("interrupted");
   const output = error ?? `(${finished ? "ran" : "left unfinished"} in a script; Pi kept no output)`;
-  return [callEvent(name, stringOf(call.id), call.arguments), resultEvent(name, stringOf(call.id), output, outcome)];
-}
-
-export function resultEvent(name: string, callId: string | null, content: string, outcome: ToolOutcome): EventBody {
-  return { role: "context", kind: "tool-result", content, tool: { name, callId, outcome } };
+  return [piCallEvent(name, stringOf(call.id), call.arguments), resultEvent(name, stringOf(call.id), output, outcome)];
 }
 
 function leftOut(sink: SessionSink): EventBody[] {

@@ -2,9 +2,10 @@
 import { AGENT_IDS } from "../../schema/agents.ts";
 import { isObject, type JsonObject, objectOf, stringOf } from "../../schema/json.ts";
 import type { CutOff } from "../../schema/session.ts";
+import type { EventBody } from "../events.ts";
 import type { ActiveHistory, EventHandle, SessionReader, SessionSink, Source } from "../source.ts";
 import { activeBranch, type Entry, type Tree } from "./branch.ts";
-import { type EventBody, eventsOfMessage, textOf } from "./messages.ts";
+import { eventsOfMessage, textOf } from "./messages.ts";
 
 const BOOKKEEPING = new Set(["custom", "model_change", "thinking_level_change", "label", "session_info", "usage"]);
 /** Entries that are a message in all but shape, and the role that Pi gives them. */

@@ -1,26 +1,25 @@
 // Pi's tools in the shared vocabulary. Stored arguments are the model's raw ones, so any field may be missing.
 import { type JsonObject, objectOf, objectsOf, parseJson, stringOf } from "../../schema/json.ts";
 import type { DelegatedCall, ToolAction, ToolOutcome } from "../../schema/session.ts";
+import { fileAction, OTHER_ACTION, shellAction } from "../events.ts";
 import { callText, editText, type Replacement } from "../tool-text.ts";
 
 const EXIT_LINE = /Command exited with code (-?\d+)\s*$/;
 const INTERRUPTED = /Command (?:timed out after|aborted|terminated without an exit code)/;
 const ENDING_LENGTH = 400;
-const OTHER: ToolAction = { type: "other" };
 
 export function actionOf(name: string, args: JsonObject): ToolAction {
   const path = stringOf(args.path ?? args.file_path ?? args.filePath)?.replace(/^@/, "");
-  const command = stringOf(args.command);
   switch (name.toLowerCase()) {
     case "read":
-      return path ? { type: "read", path } : OTHER;
+      return fileAction("read", path);
     case "write":
-      return path ? { type: "write", path } : OTHER;
+      return fileAction("write", path);
     case "edit":
-      return path ? { type: "edit", changes: [{ path, change: "changed" }] } : OTHER;
+      return fileAction("edit", path);
     case "bash":
     case "powershell":
-      return command ? { type: "shell", command } : OTHER;
+      return shellAction(args.command, null, null);
     case "subagent":
     case "subagents":
     case "agent":
@@ -33,7 +32,7 @@ export function actionOf(name: string, args: JsonObject): ToolAction {
     case "ask_user_question":
       return { type: "question" };
     default:
-      return OTHER;
+      return OTHER_ACTION;
   }
 }
 

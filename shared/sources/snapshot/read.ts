@@ -3,7 +3,8 @@ import { ROLES, type Role } from "../../schema/session.ts";
 import { type SnapshotBlock, type SnapshotEntry, snapshotSchema } from "../../schema/snapshot.ts";
 import { HandoffError } from "../../system/errors.ts";
 import { describeIssues } from "../../system/validate.ts";
-import { callEvent, type EventBody, resultEvent, textOf } from "../pi/messages.ts";
+import { type EventBody, resultEvent } from "../events.ts";
+import { piCallEvent, textOf } from "../pi/messages.ts";
 import { outcomeOf } from "../pi/tools.ts";
 import type { ActiveHistory, SessionSink } from "../source.ts";
 import { valueText } from "../tool-text.ts";
@@ -69,7 +70,7 @@ function readBlock(block: SnapshotBlock, sink: SessionSink): EventBody | string 
       return userCommand(block);
     case "tool_call": {
       const args = typeof block.arguments === "string" ? parseJson(block.arguments) : undefined;
-      return callEvent(block.name ?? "tool", block.id ?? null, args ?? block.arguments);
+      return piCallEvent(block.name ?? "tool", block.id ?? null, args ?? block.arguments);
     }
     case "tool_result": {
       const name = block.toolName ?? "tool";
