@@ -209,7 +209,7 @@ describe.each(FORMATS)("$name", (format) => {
     const resume = "handoff-packet: abc12345\n\nThe briefing.";
     const packet = await packetOf([
       { prompt: resume, reply: "Ready." },
-      { prompt: "<project-notes>NOTE</project-notes>\nGo.", reply: "Gone." },
+      { prompt: "<project-notes>\nNOTE\n</project-notes>\nGo.", reply: "Gone." },
     ]);
     expect(packet.messages.map(({ role, content }) => [role, content])).toEqual([
       ["context", resume],
