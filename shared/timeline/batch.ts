@@ -4,14 +4,19 @@ import { MOST_BYTES_PER_CHARACTER } from "../system/buffered-writer.ts";
 import type { Redactor } from "../text/redact.ts";
 import { cleanMessage, type Findings, type RawMessage } from "./clean.ts";
 
-export interface EncodedMessage extends Findings {
-  /** The byte lengths of its JSON and of its preview's two parts, which follow each other. */
-  sizes: number[];
+/** Where a message's JSON and the two parts of its preview lie, one after another. */
+export interface Extent {
+  offset: number;
+  jsonBytes: number;
+  startBytes: number;
+  afterCutBytes: number;
 }
 
+/** Columns of numbers, since as many small objects would cost more to pass between threads than the bytes do. */
 export interface EncodedBatch {
   bytes: Uint8Array<ArrayBuffer>;
-  messages: EncodedMessage[];
+  numbers: number[];
+  packets: (string | undefined)[];
 }
 
 export interface Encoding {
@@ -35,9 +40,34 @@ export function encodeBatch(batch: readonly RawMessage[], { redact, preview }: E
     used += size;
     return size;
   };
-  const messages = batch.map((raw) => {
+  const numbers: number[] = [];
+  const packets = batch.map((raw) => {
     const { length, secrets, thinking, packet } = cleanMessage(raw, redact);
-    return { length, secrets, thinking, packet, sizes: [JSON.stringify(raw.body), ...preview(raw.body)].map(write) };
+    const [start, afterCut] = preview(raw.body);
+    numbers.push(length, secrets, thinking, write(JSON.stringify(raw.body)), write(start), write(afterCut));
+    return packet;
   });
-  return { bytes: buffer.subarray(0, used), messages };
+  return { bytes: buffer.subarray(0, used), numbers, packets };
+}
+
+/** Fills in the batch's messages, whose bytes were stored from `offset` on. */
+export function applyBatch(
+  messages: readonly (Findings & Extent)[],
+  { numbers, packets }: EncodedBatch,
+  offset: number,
+): void {
+  let taken = 0;
+  let end = offset;
+  const next = (): number => numbers[taken++] ?? 0;
+  for (const [position, message] of messages.entries()) {
+    message.packet = packets[position];
+    message.length = next();
+    message.secrets = next();
+    message.thinking = next();
+    message.offset = end;
+    message.jsonBytes = next();
+    message.startBytes = next();
+    message.afterCutBytes = next();
+    end += message.jsonBytes + message.startBytes + message.afterCutBytes;
+  }
 }

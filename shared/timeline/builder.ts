@@ -89,7 +89,7 @@ export function startTimeline(options: StoreOptions): TimelineBuilder {
         session: cleanHeader({ ...read.session, file: read.file ?? file }, redact),
         messages,
         rewound,
-        packetsSeen: messages.flatMap(({ packet, index }) => (packet ? [{ id: packet, index }] : [])),
+        packetsSeen: messages.filter(({ packet }) => packet).map(({ packet = "", index }) => ({ id: packet, index })),
         text: store.text,
         *stored() {
           for (const message of messages) yield store.stored(message);

@@ -1,14 +1,13 @@
 // Cleans and holds each message: at once and in memory while the session is small, then in batches and in the spool.
 import type { ToolFields } from "../schema/session.ts";
 import type { MessageBody, StoredMessage, TimelineMessage } from "../schema/timeline.ts";
-import { type EncodedBatch, type Encoding, encodeBatch } from "./batch.ts";
+import { applyBatch, type EncodedBatch, type Encoding, type Extent, encodeBatch } from "./batch.ts";
 import { cleanMessage, type Findings, type RawMessage } from "./clean.ts";
 import { type Job, type SecondThread, startSecondThread, type ThreadScript } from "./second-thread.ts";
 import { openSpool } from "./spool.ts";
 
 const CHARACTERS_IN_MEMORY = 4_000_000;
 const BATCH_CHARACTERS = 250_000;
-const NOT_SPOOLED: number[] = [];
 
 export interface StoreOptions extends Encoding {
   spoolFolder: string;
@@ -17,12 +16,10 @@ export interface StoreOptions extends Encoding {
 }
 
 /** Its findings are filled in by `settle` at the latest. */
-export interface HeldMessage extends TimelineMessage, Findings {
+export interface HeldMessage extends TimelineMessage, Findings, Extent {
   body: MessageBody | undefined;
   /** What the user typed around a pasted briefing. */
   followedBy: HeldMessage | undefined;
-  offset: number;
-  sizes: number[];
 }
 
 export interface MessageStore {
@@ -43,7 +40,7 @@ export function openMessageStore(options: StoreOptions): MessageStore {
 
   const takeJob = (): Job => {
     const targets = batched;
-    const job = { batch, done: (encoded: EncodedBatch) => place(targets, encoded, spool.append(encoded.bytes)) };
+    const job = { batch, done: (encoded: EncodedBatch) => applyBatch(targets, encoded, spool.append(encoded.bytes)) };
     [batch, batched, batchEnd] = [[], [], characters + BATCH_CHARACTERS];
     return job;
   };
@@ -71,15 +68,13 @@ export function openMessageStore(options: StoreOptions): MessageStore {
     },
     text(message) {
       if (!isHeld(message)) throw new TypeError("This message is not from this timeline.");
-      const body: MessageBody =
-        message.body ?? JSON.parse(spool.read(message.offset, message.sizes[0] ?? 0).toString());
+      const body: MessageBody = message.body ?? JSON.parse(spool.read(message.offset, message.jsonBytes).toString());
       return body.content;
     },
-    stored({ index, body, offset, sizes: [json = 0, start = 0, afterCut = 0] }) {
+    stored({ index, body, offset, jsonBytes: json, startBytes: start, afterCutBytes: afterCut }) {
       if (body) return { message: { index, ...body } };
-      const bytes = spool.read(offset, json + start + afterCut);
-      const part = (from: number, length: number): Uint8Array =>
-        new Uint8Array(bytes.buffer, bytes.byteOffset + from, length);
+      const { buffer, byteOffset } = spool.read(offset, json + start + afterCut);
+      const part = (from: number, length: number): Uint8Array => new Uint8Array(buffer, byteOffset + from, length);
       return { index, bodyJson: part(0, json), preview: [part(json, start), part(json + start, afterCut)] };
     },
     close() {
@@ -105,18 +100,12 @@ function newMessage({ role, kind, timestamp }: MessageBody, tool: ToolFields | u
     body: undefined,
     followedBy: undefined,
     offset: 0,
-    sizes: NOT_SPOOLED,
+    jsonBytes: 0,
+    startBytes: 0,
+    afterCutBytes: 0,
   };
 }
 
-function place(targets: readonly HeldMessage[], { messages }: EncodedBatch, start: number): void {
-  let offset = start;
-  for (const [position, encoded] of messages.entries()) {
-    Object.assign(targets[position] ?? {}, encoded, { offset });
-    for (const size of encoded.sizes) offset += size;
-  }
-}
-
 function isHeld(message: TimelineMessage): message is HeldMessage {
-  return "sizes" in message;
+  return "jsonBytes" in message;
 }

@@ -18,6 +18,7 @@ export interface Entry {
   cutOff: CutOff | null;
   /** Set on a context edit. It takes the place of its target's events, and hides them if it has none. */
   edits: Entry | undefined;
+  onBranch: boolean;
   /** What was left out of it, which counts only if it is on the branch. */
   leftOut: ((sink: SessionSink) => void)[] | undefined;
 }
@@ -29,9 +30,8 @@ export interface Tree {
 
 /** Root to leaf, with the results that hang beside the chain put after their calls. */
 export function activeBranch(tree: Tree, leaf: Entry | undefined, sink: SessionSink): Entry[] {
-  const chain = walkToRoot(tree, leaf, sink);
-  const branch = [...chain].reverse();
-  const offChain = tree.entries.filter((entry) => entry.caller && !chain.has(entry) && chain.has(entry.caller));
+  const branch = walkToRoot(tree, leaf, sink).reverse();
+  const offChain = tree.entries.filter((entry) => !entry.onBranch && entry.caller?.onBranch);
   if (offChain.length === 0) return branch;
   const answered = new Set(branch.map((entry) => entry.result?.callId));
   const beside = new Map<Entry | undefined, Entry[]>();
@@ -44,18 +44,24 @@ export function activeBranch(tree: Tree, leaf: Entry | undefined, sink: SessionS
   }
   // Where a prompt, a summary or nothing follows the call, the user went back to before its results.
   const wentOn = (position: number): boolean => ["toolResult", "assistant"].includes(branch[position + 1]?.role ?? "");
-  return branch.flatMap((entry, position) => (wentOn(position) ? [entry, ...(beside.get(entry) ?? [])] : [entry]));
+  return branch.flatMap((entry, position) => {
+    const results = (wentOn(position) && beside.get(entry)) || [];
+    for (const result of results) result.onBranch = true;
+    return [entry, ...results];
+  });
 }
 
-function walkToRoot({ entries, byId }: Tree, leaf: Entry | undefined, sink: SessionSink): Set<Entry> {
-  const chain = new Set<Entry>();
+function walkToRoot({ entries, byId }: Tree, leaf: Entry | undefined, sink: SessionSink): Entry[] {
+  const chain: Entry[] = [];
   let earliest = entries.length;
   for (let entry = leaf; entry; ) {
-    chain.add(entry);
+    chain.push(entry);
+    entry.onBranch = true;
     earliest = Math.min(earliest, entry.position);
     if (entry.parentId === null) break;
-    const parent = entry.parentId === undefined ? entries[entry.position - 1] : byId.get(entry.parentId);
-    const broken = !parent || chain.has(parent);
+    const previous: Entry | undefined = entries[entry.position - 1];
+    const parent: Entry | undefined = entry.parentId === undefined ? previous : byId.get(entry.parentId);
+    const broken: boolean = !parent || parent.onBranch;
     if (broken && entry.parentId !== undefined) {
       const problem = parent ? "Entries whose parents form a cycle" : "Entries whose parent was never written";
       sink.warn(`${problem}; the turns before them were joined on in file order`, `line ${entry.line}`);

@@ -61,17 +61,10 @@ function openReader(timeline: SessionSink): SessionReader {
     if (!target || !isObject(replacement)) return;
     const { content } = replacement;
     // Pruning a result's text changes neither how the call ended nor the calls nested in it.
-    entry.events = target.result
-      ? target.events
-          .slice(0, -1)
-          .concat(
-            emit(
-              target,
-              [{ role: "context", kind: "tool-result", content: textOf(content, sink), tool: target.result }],
-              String(targetId),
-            ),
-          )
-      : emit(target, eventsOfMessage({ role: target.role, content }, sink), String(targetId));
+    const bodies: EventBody[] = target.result
+      ? [{ role: "context", kind: "tool-result", content: textOf(content, sink), tool: target.result }]
+      : eventsOfMessage({ role: target.role, content }, sink);
+    entry.events = [...(target.result ? target.events.slice(0, -1) : []), ...emit(target, bodies, String(targetId))];
   };
 
   return {
@@ -124,15 +117,21 @@ function newEntry(record: JsonObject, position: number, line: number, role: stri
     caller: undefined,
     cutOff: null,
     edits: undefined,
+    onBranch: false,
     leftOut: undefined,
   };
 }
 
 function historyOf(tree: Tree, branch: Entry[], header: JsonObject): ActiveHistory {
   // The last edit on the branch wins.
-  const replacements = new Map(branch.flatMap((entry) => (entry.edits ? [[entry.edits, entry.events] as const] : [])));
-  const onBranch = new Set(branch);
-  const isGone = (entry: Entry): boolean => !onBranch.has(entry) || replacements.get(entry)?.length === 0;
+  const replacements = new Map(branch.filter((entry) => entry.edits).map((entry) => [entry.edits, entry.events]));
+  const active: EventHandle[] = [];
+  for (const entry of branch) {
+    if (!entry.edits) for (const handle of replacements.get(entry) ?? entry.events) active.push(handle);
+  }
+  const gone = tree.entries.filter(
+    (entry) => !entry.edits && (!entry.onBranch || replacements.get(entry)?.length === 0),
+  );
   const lastTurn = branch.findLast((entry) => ["user", "assistant", "toolResult"].includes(entry.role));
   return {
     session: {
@@ -143,8 +142,8 @@ function historyOf(tree: Tree, branch: Entry[], header: JsonObject): ActiveHisto
       cutOff: lastTurn?.cutOff ?? null,
     },
     entries: branch.length,
-    active: branch.flatMap((entry) => (entry.edits ? [] : (replacements.get(entry) ?? entry.events))),
-    rewound: tree.entries.flatMap((entry) => (!entry.edits && isGone(entry) ? entry.events : [])),
+    active,
+    rewound: gone.flatMap((entry) => entry.events),
   };
 }
 
