@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -170,6 +170,13 @@ test("Past 32 waiting deliveries, the next is told to come back.", async () => {
   expect(answers.map(({ responseCode }) => responseCode)).toEqual([...Array(32).fill(200), 429]);
 });
 
+test("Past 100 MB of waiting deliveries, the next is told to come back, and is heard once they are gone.", async () => {
+  const receive = createReceiver({ workspace: scratch(), quotaBytes: 1e6, onStored() {}, onRefused() {} });
+  const notAPack = payload({ packet: "A".repeat(40e6) });
+  const answers = [...(await Promise.all([1, 2, 3].map(() => receive(notAPack)))), await receive(notAPack)];
+  expect(answers.map(({ responseCode }) => responseCode)).toEqual([400, 400, 429, 400]);
+});
+
 test("kill -9 at any moment leaves no half packet, and the retry then stores one.", async () => {
   const owner = person();
   const delivery = payload({ packet: await packed(...bulk(8)) });
@@ -188,12 +195,13 @@ test("kill -9 at any moment leaves no half packet, and the retry then stores one
         settled = true;
       });
     const staged = () => entriesOf(owner).filter((name) => name.includes(`-${there.child.pid}-`));
-    const reached = () => settled || staged().some((name) => existsSync(join(owner.cwd, ".handoffs", name, stage)));
+    const atStage = (name) => existsSync(join(owner.cwd, ".handoffs", name, stage));
+    const reached = () => settled || staged().some(atStage);
     await vi.waitUntil(reached, { interval: 1, timeout: 60_000 });
     await setTimeout(delay);
     there.child.kill("SIGKILL");
     await Promise.all([posted, once(there.child, "close")]);
-    if (staged().length > 0) interrupted++;
+    if (staged().some(atStage)) interrupted++;
     expect(packetsOf(owner.cwd).filter(({ messages }) => messages.length !== 800)).toEqual([]);
     expect(git(owner.cwd, "status", "--porcelain", "--untracked-files=all")).toBe("");
   }
@@ -221,4 +229,21 @@ test("When the disk takes no more, the sender is refused, nothing is left, and t
     expect(entriesOf(owner)).toEqual([]);
   }
   expect((await post(there, payload())).accepted).toBe(true);
+});
+
+test("Two receivers in one workspace store an id once.", async () => {
+  const first = await receiver();
+  const second = await receiver([], first);
+  const delivery = payload({ packet: await packed(...bulk(2)) });
+  const answers = await Promise.all([post(first, delivery), post(second, delivery)]);
+  expect(answers.map(({ customData }) => customData.duplicate).sort()).toEqual([false, true]);
+  expect(entriesOf(first).length).toBe(1);
+});
+
+test("A delivery whose stored copy can no longer be read is stored again.", async () => {
+  const there = await receiver();
+  await post(there, payload());
+  rmSync(join(there.cwd, ".handoffs", entriesOf(there)[0], "handoff.json"));
+  const { customData } = await post(there, payload());
+  expect([customData.duplicate, (await there.cli("resume", customData.packetId)).code]).toEqual([false, 0]);
 });

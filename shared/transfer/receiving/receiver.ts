@@ -1,11 +1,14 @@
 import { codeOf, HandoffError, messageOf } from "../../system/errors.ts";
 import { describeIssues } from "../../system/validate.ts";
 import { grouped } from "../../text/plural.ts";
-import { payloadSchema } from "../model/payload.ts";
+import { type HandoffPayload, payloadSchema } from "../model/payload.ts";
 import { MAX_HISTORY_MESSAGES } from "../validator.ts";
 import { type StoredDelivery, storeDelivery } from "./store-delivery.ts";
+import { inTurn } from "./turn.ts";
 
 const MAX_WAITING = 32;
+/** Waiting deliveries are held in memory. */
+const MAX_WAITING_CHARACTERS = 100_000_000;
 
 /** Our own failures. Any other refusal is about what was sent. */
 const OWN_FAILURES = new Set(["write_failed", "bad_destination", "invalid_settings"]);
@@ -30,8 +33,9 @@ export interface ReceiverOptions {
 
 /** Gives the function that answers a delivery. Deliveries take turns, so a retry waits for the try before it. */
 export function createReceiver(options: ReceiverOptions): (payload: unknown) => Promise<Answer> {
+  const { workspace, quotaBytes } = options;
   let turn: Promise<unknown> = Promise.resolve();
-  let waiting = 0;
+  const waiting = new Map<HandoffPayload, number>();
 
   const store = async (value: unknown): Promise<StoredDelivery> => {
     const { data: payload, error } = payloadSchema.safeParse(value);
@@ -40,10 +44,14 @@ export function createReceiver(options: ReceiverOptions): (payload: unknown) => 
       const problem = `The payload is invalid: its history is over ${grouped(MAX_HISTORY_MESSAGES)} messages.`;
       throw new HandoffError(problem, "invalid_payload");
     }
-    if (waiting >= MAX_WAITING) throw new HandoffError(`The receiver is busy with ${MAX_WAITING} deliveries.`, "busy");
-    waiting++;
-    const stored = turn.then(() => storeDelivery(options.workspace, payload, options.quotaBytes));
-    turn = stored.catch(() => {}).finally(() => waiting--);
+    const characters = charactersIn(payload);
+    const held = [...waiting.values()].reduce((sum, each) => sum + each, characters);
+    if (waiting.size >= MAX_WAITING || held > MAX_WAITING_CHARACTERS) {
+      throw new HandoffError("The receiver is busy with other deliveries. Send again shortly.", "busy");
+    }
+    waiting.set(payload, characters);
+    const stored = turn.then(() => inTurn(workspace, () => storeDelivery(workspace, payload, quotaBytes)));
+    turn = stored.catch(() => {}).finally(() => waiting.delete(payload));
     return stored;
   };
 
@@ -66,6 +74,13 @@ export function refusal(error: unknown): Answer {
   return code === "write_failed"
     ? answer(507, "The receiver cannot write to its disk, which may be full. Nothing was accepted.")
     : answer(500, "The receiver could not store it. Its log has the cause.");
+}
+
+function charactersIn({ packet = "", compressedContext, sessionHistory }: HandoffPayload): number {
+  return sessionHistory.reduce(
+    (sum, { content }) => sum + content.length,
+    packet.length + compressedContext.summary.length,
+  );
 }
 
 function answer(responseCode: number, message: string): Answer {

@@ -38,10 +38,12 @@ export async function storeDelivery(
     chain: (payload.handoffChain ?? []).map((name) => oneLine(redact(name).text, NAME_LIMIT)),
   };
   const here = receivedPackets(workspace);
-  const earlier = here.find((packet) => packet.receipt?.handoff === receipt.handoff);
-  if (earlier?.receipt?.content === receipt.content) {
-    return { packetId: packetEntry(join(earlier.folder, JSON_FILE), workspace, false).id, duplicate: true };
-  }
+  // A copy that can no longer be read is no reason to say that we have it.
+  const earlier = here
+    .filter((packet) => packet.receipt?.handoff === receipt.handoff)
+    .map((packet) => ({ ...packet, entry: packetEntry(join(packet.folder, JSON_FILE), workspace, false) }))
+    .find(({ entry }) => !entry.problem);
+  if (earlier?.receipt?.content === receipt.content) return { packetId: earlier.entry.id, duplicate: true };
   if (earlier)
     throw new HandoffError("The id is invalid: other content was accepted under it. Use a new id.", "id_taken");
   if (hasExpired(payload)) throw new HandoffError("The handoff has expired.", "expired");
