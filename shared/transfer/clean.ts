@@ -5,45 +5,58 @@ import type { Redactor } from "../text/redact.ts";
 import { redactValue } from "../text/redact-value.ts";
 import { stripThinking } from "../text/thinking.ts";
 import { ValidationError } from "./errors.ts";
+import type { CompressionOptions } from "./model/handoff.ts";
 import type { Message } from "./model/payload.ts";
 
 const MAX_DEPTH = 32;
 
 const THINKING_NAME = /^(redacted_?)?(thinking|thoughts?|reasoning)(_?(content|details|blocks|signature|text))?$/i;
-const EMAIL = /(?<![\w.+-])[\w.+-]{1,64}@[a-z\d-]{1,63}(?:\.[a-z\d-]{1,63}){0,6}\.[a-z]{2,24}\b/gi;
+/** Neither a git remote (`git@host:path`) nor an image (`icon@2x.png`) is an address. */
+const EMAIL =
+  /(?<![\p{sc=Latn}\p{sc=Cyrl}\p{sc=Grek}\d_.+-])(?!git@)[\p{sc=Latn}\p{sc=Cyrl}\p{sc=Grek}\d_.+-]{1,64}@(?!\dx\.)[\p{L}\d-]{1,63}(?:\.[\p{L}\d-]{1,63}){0,6}\.[a-z]{2,24}\b/giu;
 const PHONE = /(?<![\w.+-])(?:\+\d(?:[ ().-]{0,2}\d){7,14}|(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4})(?![\w-]|\.\d)/g;
 
-/** Lists that `cleanMessages` made, so that a manager and its compressor do the work once. */
-const cleaned = new WeakSet<readonly Message[]>();
+type Mask = CompressionOptions["maskPII"];
 
-/** The timeline's redaction, with the user's own patterns. */
-export async function loadCleaner(maskPII = false): Promise<Redactor> {
+/** Lists that `cleanMessages` made, and under which mask, so that a manager and its compressor do the work once. */
+const cleaned = new WeakMap<readonly Message[], Mask>();
+
+export type Cleaner = Redactor & { mask?: Mask };
+
+/** The timeline's redaction, with the user's own patterns, and then the mask. */
+export async function loadCleaner(mask: Mask): Promise<Cleaner> {
   const redact = await loadRedactor();
-  if (!maskPII) return redact;
-  return (original) => {
+  if (!mask) return redact;
+  const clean: Redactor = (original) => {
     const { text, count } = redact(original);
-    return { text: text.replace(EMAIL, "[REDACTED:email]").replace(PHONE, "[REDACTED:phone]"), count };
+    return { text: mask === true ? maskContacts(text) : mask(text), count };
   };
+  return Object.assign(clean, { mask });
 }
 
-export function isClean(messages: readonly Message[]): boolean {
-  return cleaned.has(messages);
+export function isClean(messages: readonly Message[], mask: Mask): boolean {
+  return cleaned.has(messages) && (!mask || cleaned.get(messages) === mask);
 }
 
 /** The messages' text without thinking or secrets. A message with nothing else in it is dropped. */
-export function cleanMessages(messages: readonly Message[], redact: Redactor): Message[] {
-  const kept = messages.flatMap((message) => {
-    if (isThinking(message.metadata)) return [];
-    const content = redact(message.role === "assistant" ? stripThinking(message.content).text : message.content).text;
-    return content.trim() === "" ? [] : { ...message, content };
-  });
-  cleaned.add(kept);
+export function cleanMessages(messages: readonly Message[], clean: Cleaner): Message[] {
+  const kept: Message[] = [];
+  for (const message of messages) {
+    if (isThinking(message.metadata)) continue;
+    const content = clean(message.role === "assistant" ? stripThinking(message.content).text : message.content).text;
+    if (content.trim() !== "") kept.push(content === message.content ? message : { ...message, content });
+  }
+  cleaned.set(kept, clean.mask);
   return kept;
 }
 
 /** A copy of JSON-like data without thinking or secrets, in its keys as in its values. */
 export function cleanValue(value: unknown, redact: Redactor): unknown {
   return redactValue(withoutThinking(value, 0), redact).value;
+}
+
+function maskContacts(text: string): string {
+  return (text.includes("@") ? text.replace(EMAIL, "[REDACTED:email]") : text).replace(PHONE, "[REDACTED:phone]");
 }
 
 function withoutThinking(value: unknown, depth: number): unknown {

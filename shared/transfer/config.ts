@@ -2,6 +2,7 @@ import * as z from "zod";
 import { describeIssues } from "../system/validate.ts";
 import { ConfigurationError } from "./errors.ts";
 import { share } from "./model/agent.ts";
+import type { MaskPIICallback } from "./model/handoff.ts";
 
 /** The longest wait that a timer can hold. */
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
@@ -11,7 +12,11 @@ const compression = z.strictObject({
   maxTokens: z.int().positive().default(2000),
   strategy: z.enum(["hybrid", "summary", "sliding_window"]).default("hybrid"),
   preserveRecentMessages: z.int().nonnegative().default(3),
-  maskPII: z.boolean().optional(),
+  maskPII: z
+    .custom<boolean | MaskPIICallback>((value) => ["boolean", "function"].includes(typeof value), {
+      error: "expected a boolean or a function",
+    })
+    .optional(),
 });
 
 const routing = z.strictObject({

@@ -1,5 +1,9 @@
 import { HandoffError, messageOf } from "../system/errors.ts";
 
+export type HandoffErrorCode =
+  | `${"transport" | "validation" | "timeout" | "rejection" | "routing" | "compression" | "configuration" | "unknown"}_error`
+  | "cancelled";
+
 type Details = Record<string, unknown>;
 
 /** `details` may hold the HTTP `status`, and `retryAfterMs`. */

@@ -1,21 +1,21 @@
-export type Listener<Event> = (event: Event) => unknown;
+export type EventListener<Event> = (event: Event) => unknown;
 
 /** Calls listeners synchronously. One that throws or rejects never disturbs the handoff or the other listeners. */
 export class TypedEventEmitter<Events> {
   /** Each listener, and whether it is for one event only. */
-  readonly #listeners: { [Name in keyof Events]?: Map<Listener<Events[Name]>, boolean> } = {};
+  readonly #listeners: { [Name in keyof Events]?: Map<EventListener<Events[Name]>, boolean> } = {};
 
-  on<Name extends keyof Events>(name: Name, listener: Listener<Events[Name]>): this {
+  on<Name extends keyof Events>(name: Name, listener: EventListener<Events[Name]>): this {
     this.#of(name).set(listener, false);
     return this;
   }
 
-  once<Name extends keyof Events>(name: Name, listener: Listener<Events[Name]>): this {
+  once<Name extends keyof Events>(name: Name, listener: EventListener<Events[Name]>): this {
     this.#of(name).set(listener, true);
     return this;
   }
 
-  off<Name extends keyof Events>(name: Name, listener: Listener<Events[Name]>): this {
+  off<Name extends keyof Events>(name: Name, listener: EventListener<Events[Name]>): this {
     this.#of(name).delete(listener);
     return this;
   }
@@ -27,7 +27,7 @@ export class TypedEventEmitter<Events> {
     }
   }
 
-  #of<Name extends keyof Events>(name: Name): Map<Listener<Events[Name]>, boolean> {
+  #of<Name extends keyof Events>(name: Name): Map<EventListener<Events[Name]>, boolean> {
     this.#listeners[name] ??= new Map();
     return this.#listeners[name];
   }

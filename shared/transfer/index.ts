@@ -11,27 +11,33 @@ export * from "./config.ts";
 export {
   CompressionError,
   ConfigurationError,
+  type HandoffErrorCode,
   RejectionError,
   RoutingError,
   TimeoutError,
   TransportError,
   ValidationError,
 } from "./errors.ts";
-export { TypedEventEmitter } from "./events.ts";
-export { type HandoffDependencies, HandoffExecutor } from "./executor.ts";
-export { HandoffManager } from "./manager.ts";
+export { type EventListener, TypedEventEmitter } from "./events.ts";
+export { HandoffExecutor } from "./executor.ts";
+export { type HandoffDependencies, HandoffManager } from "./manager.ts";
 export type { AgentCapabilities, AvailabilityStatus, Specialization } from "./model/agent.ts";
 export type * from "./model/handoff.ts";
 export type {
   CompressedContext,
+  ConfidenceTooLow,
   ConversationState,
   Entity,
+  EscalationRequested,
   HandoffPayload,
   HandoffTrigger,
   Intent,
   KeyFact,
+  LoadBalancing,
   Message,
   OpenItem,
+  SpecialistRequired,
+  TopicBoundaryCrossed,
   UserMetadata,
 } from "./model/payload.ts";
 export type * from "./model/transport.ts";

@@ -1,66 +1,101 @@
+import { HybridCompressor } from "./compression/compressors.ts";
+import { createHandoffConfig, type PartialHandoffConfig } from "./config.ts";
 import { chainOf } from "./delivery/chain.ts";
-import { HandoffExecutor } from "./executor.ts";
+import { announce, type Lifecycle, runHandoff } from "./delivery/lifecycle.ts";
+import { TypedEventEmitter } from "./events.ts";
 import type { AgentCapabilities } from "./model/agent.ts";
-import type { HandoffContext, HandoffOptions, HandoffResult } from "./model/handoff.ts";
+import type {
+  ContextCompressor,
+  HandoffContext,
+  HandoffEventMap,
+  HandoffOptions,
+  HandoffResult,
+  HandoffRouter,
+} from "./model/handoff.ts";
 import type { HandoffTrigger } from "./model/payload.ts";
-import { AgentRegistry } from "./routing/registry.ts";
+import { Roster } from "./routing/roster.ts";
+import { CapabilityBasedRouter } from "./routing/router.ts";
+import { A2AProtocolTransport } from "./transports/a2a.ts";
+import { TransportFactory } from "./transports/factory.ts";
+import { InboxTransport } from "./transports/inbox.ts";
+import { MCPTransport } from "./transports/mcp.ts";
+import { A2ATransport } from "./transports/plain-http.ts";
 import { detectTrigger, type TriggerSignals } from "./triggers.ts";
 
 const CONVERSATIONS_REMEMBERED = 10_000;
 
-/** An executor that remembers its agents, their load, and who has passed each conversation on. */
-export class HandoffManager extends HandoffExecutor {
-  readonly #registry = new AgentRegistry();
+export interface HandoffDependencies {
+  router?: HandoffRouter;
+  compressor?: ContextCompressor;
+  transportFactory?: TransportFactory;
+}
+
+/** Runs handoffs, and remembers its agents, their load, and who has passed each conversation on. */
+export class HandoffManager extends TypedEventEmitter<HandoffEventMap> {
+  readonly #lifecycle: Lifecycle;
+  readonly #roster = new Roster();
   readonly #chains = new Map<string, string[]>();
 
-  override executeHandoff(context: HandoffContext, options: HandoffOptions = {}): Promise<HandoffResult> {
+  constructor(partial: PartialHandoffConfig = {}, { router, compressor, transportFactory }: HandoffDependencies = {}) {
+    super();
+    const config = createHandoffConfig(partial);
+    this.#lifecycle = {
+      config,
+      events: this,
+      router: this.#roster.around(router ?? CapabilityBasedRouter.fromConfig(config)),
+      compressor: compressor ?? new HybridCompressor(),
+      transportFactory:
+        transportFactory ??
+        new TransportFactory([
+          new A2ATransport(),
+          new MCPTransport(),
+          new A2AProtocolTransport(),
+          new InboxTransport(),
+        ]),
+    };
+  }
+
+  /** Failures are returned, never thrown. */
+  async executeHandoff(context: HandoffContext, given: HandoffOptions = {}): Promise<HandoffResult> {
+    const started = Date.now();
     const offered = Array.isArray(context?.availableAgents) ? context.availableAgents : [];
-    return super.executeHandoff(
-      { ...context, availableAgents: [...this.#registry.getAll(), ...offered] },
-      { ...options, handoffChain: options.handoffChain ?? this.#chains.get(context?.conversationId) },
-    );
+    const availableAgents = [...this.#roster.declared(), ...offered];
+    const options = { ...given, handoffChain: given.handoffChain ?? this.#chains.get(context?.conversationId) };
+    const result = await runHandoff(this.#lifecycle, { ...context, availableAgents }, options);
+    const accepted = result.attempts.find(({ outcome }) => outcome === "accepted");
+    if (accepted) {
+      this.#roster.count(accepted.agentId);
+      this.#remember(context.conversationId, chainOf(options));
+    }
+    return announce(this.#lifecycle, result, started);
   }
 
   registerAgent(agent: AgentCapabilities): void {
-    this.#registry.register(agent);
+    this.#roster.register(agent);
   }
 
   unregisterAgent(agentId: string): boolean {
-    return this.#registry.unregister(agentId);
+    return this.#roster.unregister(agentId);
   }
 
   getRegisteredAgents(): AgentCapabilities[] {
-    return this.#registry.getAll();
+    return this.#roster.counted();
   }
 
   /** Says that the agent has finished one session. */
   releaseAgent(agentId: string): void {
-    const agent = this.#registry.get(agentId);
-    if (agent) this.#registry.register({ ...agent, currentLoad: Math.max(0, agent.currentLoad - 1) });
+    this.#roster.release(agentId);
   }
 
   /** The trigger that these signals meet under this manager's thresholds, if any. */
   detectTrigger(signals: TriggerSignals): HandoffTrigger | undefined {
-    return detectTrigger(signals, this.config.triggers);
+    return detectTrigger(signals, this.#lifecycle.config.triggers);
   }
 
-  protected override settle(result: HandoffResult, { conversationId }: HandoffContext, options: HandoffOptions): void {
-    const accepted = result.attempts.find(({ outcome }) => outcome === "accepted");
-    if (!accepted) return;
-    this.#countLoad(accepted.agentId);
+  #remember(conversationId: string, chain: string[]): void {
     this.#chains.delete(conversationId);
-    this.#chains.set(conversationId, chainOf(options));
+    if (chain.length > 0) this.#chains.set(conversationId, chain);
     const [oldest] = this.#chains.keys();
     if (this.#chains.size > CONVERSATIONS_REMEMBERED && oldest !== undefined) this.#chains.delete(oldest);
-  }
-
-  #countLoad(agentId: string): void {
-    const agent = this.#registry.get(agentId);
-    if (!agent) return;
-    // Sessions end unseen, so this count alone never takes an agent's last place. A full agent says so by refusing.
-    const currentLoad = Math.max(agent.currentLoad, Math.min(agent.currentLoad + 1, agent.maxConcurrentSessions - 1));
-    // Going to the end of the list gives equals their turn.
-    this.#registry.unregister(agentId);
-    this.#registry.register({ ...agent, currentLoad });
   }
 }

@@ -19,14 +19,16 @@ const BY_STATUS: Readonly<Record<number, RejectionReason>> = {
 /** Statuses that servers give for many causes, so the message is asked first. */
 const VAGUE_STATUSES = new Set([400, 403, 422, 503]);
 
-// Each word is matched from its start: "payload" is no word about load.
+/** The first hit wins. */
 const BY_WORDING: readonly [RejectionReason, RegExp][] = [
-  ["unauthorized", /\b(unauthori[sz]ed|unauthenticated|forbidden|invalid (token|credentials))/i],
-  ["invalid_payload", /\b(invalid|validation|schema|malformed)/i],
-  ["capability_mismatch", /\b(capabilit|skill|domain|language)/i],
-  ["overloaded", /\b(overload|load\b|capacity|busy|quota|rate.limit)/i],
-  ["timeout", /\b(timeout|timed out|expired)/i],
-  ["unavailable", /\b(unavailable|offline|away\b)/i],
+  ["unauthorized", /unauthori[sz]ed|unauthenticated|forbidden|invalid (token|credentials)/i],
+  // What follows these words names fields, which may be called anything.
+  ["invalid_payload", /(payload|reply) is invalid|invalid payload/i],
+  ["capability_mismatch", /capabilit|skill|domain|language/i],
+  ["overloaded", /(?<!pay|up|down)load(?!ing)|capacity|busy|quota|rate.limit|too many requests/i],
+  ["invalid_payload", /invalid|validation|schema|malformed|too large/i],
+  ["timeout", /timeout|timed ?out|expired/i],
+  ["unavailable", /unavailable|not available|offline|\baway\b/i],
 ];
 
 export function classifyRejectionReason(message = "", statusCode = 0): RejectionReason {

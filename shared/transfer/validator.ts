@@ -3,6 +3,7 @@ import { grouped } from "../text/plural.ts";
 import { type AgentCapabilities, agentSchema } from "./model/agent.ts";
 import type { RejectionReason } from "./model/handoff.ts";
 import { type HandoffPayload, payloadSchema } from "./model/payload.ts";
+import { classifyRejectionReason } from "./rejection.ts";
 import { speaks } from "./routing/terms.ts";
 
 export const MAX_HISTORY_MESSAGES = 10_000;
@@ -35,6 +36,10 @@ export class HandoffValidator {
 
   validateCompatibility(payload: HandoffPayload, agent: AgentCapabilities): ValidationResult {
     return verdict(obstacles(payload, agent).map(({ message }) => message));
+  }
+
+  classifyRejectionReason(message: string): RejectionReason {
+    return classifyRejectionReason(message);
   }
 }
 

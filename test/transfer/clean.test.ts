@@ -79,3 +79,31 @@ test("Ordinary state arrives as it was, and the caller's objects are left alone.
   await manager.executeHandoff(handoff);
   expect([requests[0].payload.conversationState, handoff]).toEqual([before.state, before]);
 });
+
+test("A maskPII function masks messages and state, and leaves the payload's own keys alone.", async () => {
+  const maskPII = (text) => text.replace(/[A-Z][a-z]+/g, "NAME");
+  const state = { resolvedEntities: { owner: "Ada" }, openQuestions: ["is Ada in?"], contextVariables: {} };
+  const { manager, requests } = recorded();
+  const handoff = context([agent("a")], { messages: talk("ask Ada"), state });
+  await manager.executeHandoff(handoff, { compressionOptions: { maxTokens: 100, maskPII } });
+  expect(requests[0].payload).toMatchObject({
+    compressedContext: { summary: "user: ask NAME" },
+    sessionHistory: [{ content: "ask NAME" }],
+    conversationState: { resolvedEntities: { owner: "NAME" }, openQuestions: ["is NAME in?"] },
+  });
+});
+
+test("maskPII takes addresses with accents, and leaves git remotes and image names.", async () => {
+  const messages = talk("josé@exämple.de has git@example.com:a/b.git and icon@2x.png");
+  expect((await new HybridCompressor().compress(messages, { maskPII: true })).summary).toBe(
+    "user: [REDACTED:email] has git@example.com:a/b.git and icon@2x.png",
+  );
+});
+
+test("A compressor's own maskPII holds for messages that a manager has cleaned without it.", async () => {
+  const inner = new HybridCompressor();
+  const compressor = { compress: (messages) => inner.compress(messages, { maskPII: true }), estimateTokens: () => 1 };
+  const { manager, requests } = recorded({}, undefined, { compressor });
+  await manager.executeHandoff(context([agent("a")], { messages: talk("Ask ada@example.com") }));
+  expect(requests[0].payload.compressedContext.summary).toBe("user: Ask [REDACTED:email]");
+});

@@ -217,3 +217,11 @@ test("A config is filled in key by key, and a misspelt key is refused.", () => {
     'compression: Unrecognized key: "maxToken"',
   );
 });
+
+test("A manager remembers who passed on its last 10,000 conversations.", async () => {
+  const { manager } = recorded({ compression: { strategy: "sliding_window" } });
+  const pass = (conversationId, from, to) =>
+    manager.executeHandoff(context([agent(to)], { conversationId, messages: [] }), { sourceAgent: agent(from) });
+  for (let number = 0; number <= 10_000; number++) await pass(`c${number}`, "a", "b");
+  expect([(await pass("c1", "b", "a")).success, (await pass("c0", "b", "a")).success]).toEqual([false, true]);
+});

@@ -61,7 +61,7 @@ async function compress(
   const { compression } = createHandoffConfig({ compression: options });
   const { maxTokens, strategy, preserveRecentMessages, maskPII } = compression;
   const estimate = (text: string): number => compressor.estimateTokens(text);
-  const all = isClean(messages) ? messages : cleanMessages(messages, await loadCleaner(maskPII));
+  const all = isClean(messages, maskPII) ? messages : cleanMessages(messages, await loadCleaner(maskPII));
   const older = all.slice(0, Math.max(0, all.length - preserveRecentMessages));
   // In the summary, they reach a receiver that reads nothing else.
   const recentText = transcript(recentMessages(all, compression, estimate));

@@ -10,6 +10,8 @@ const CANDIDATE = new RegExp(
   String.raw`\x60([A-Za-z_$][\w$]{2,60}(?:\(\))?)\x60|[./\\](?=[\w\u00c0-\u052f])(?<=(${WORD_CHARACTER}{0,${LONGEST}}).)${WORD_CHARACTER}+`,
   "g",
 );
+const PROPER_NAME = /\b[A-Z](?<=[a-z,:] .)[a-z]{1,30}(?: [A-Z][a-z]{1,30}){1,3}\b/g;
+const NAMED_MESSAGES = 200;
 const TRAILING_PUNCTUATION = /[.:?&#=+-]+$/;
 
 const KINDS: readonly [type: string, shape: RegExp][] = [
@@ -41,4 +43,14 @@ export function entitiesOf(messages: readonly Pick<Message, "role" | "content">[
     }
   }
   return entities;
+}
+
+/** Runs of capitalised words inside the user's sentences, such as a person's or a product's name, newest first. */
+export function properNamesOf(messages: readonly Message[], most: number): Entity[] {
+  const names = new Set<string>();
+  for (const { role, content } of messages.slice(-NAMED_MESSAGES).toReversed()) {
+    if (role !== "user") continue;
+    for (const [name] of content.matchAll(PROPER_NAME)) if (names.size < most) names.add(name);
+  }
+  return Array.from(names, (name) => ({ name, type: "name", value: name, resolved: false }));
 }

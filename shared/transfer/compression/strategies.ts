@@ -2,7 +2,7 @@
 import { takeWithin } from "../../text/budget.ts";
 import type { Message } from "../model/payload.ts";
 import { type Content, entryTokens, noLists, tokensOf } from "./ceiling.ts";
-import { entitiesOf } from "./entities.ts";
+import { entitiesOf, properNamesOf } from "./entities.ts";
 import { intentsOf, keyFactsOf, openItemsOf } from "./findings.ts";
 import { lineOf, transcript } from "./recent.ts";
 import { bestFirst, distinct, type Sentence, sentencesOf } from "./sentences.ts";
@@ -52,7 +52,7 @@ export function hybrid(material: Material): Content {
   const lists = {
     keyFacts: fitted(keyFactsOf(ranked), SHARES.keyFacts),
     intents: fitted(intentsOf(all), SHARES.intents),
-    entities: fitted(entities.slice(0, MOST_ENTITIES), SHARES.entities),
+    entities: fitted([...entities, ...properNamesOf(all, MOST_ENTITIES)].slice(0, MOST_ENTITIES), SHARES.entities),
     openItems: fitted(openItemsOf(sentences, all), SHARES.openItems),
   };
   const rest = { ...material, room: room - tokensOf({ ...lists, summary: "" }, estimate) };

@@ -13,7 +13,7 @@ import type { HandoffRequest, HandoffResponse, TransportLayer } from "../model/t
 import { asReason, classifyRejectionReason } from "../rejection.ts";
 import { BaseTransport } from "../transports/base.ts";
 import { deliver } from "../transports/tries.ts";
-import { obstacles, shapeErrors } from "../validator.ts";
+import { type HandoffValidator, obstacles, shapeErrors } from "../validator.ts";
 
 /** An attempt with the error that ended it, or with the agent that accepted. */
 export type Attempted = { attempt: HandoffAttempt } & (
@@ -22,7 +22,11 @@ export type Attempted = { attempt: HandoffAttempt } & (
 );
 
 /** Offers the payload to one target. Whatever goes wrong is in the result, so that the next target gets its turn. */
-export async function attemptTarget(request: HandoffRequest, pick: () => TransportLayer): Promise<Attempted> {
+export async function attemptTarget(
+  request: HandoffRequest,
+  pick: () => TransportLayer,
+  validator?: Pick<HandoffValidator, "validatePayload">,
+): Promise<Attempted> {
   const started = Date.now();
   const agent = request.targetAgent;
   const seen: Pick<HandoffAttempt, "agentId" | "transport" | "customData"> = { agentId: agent.agentId };
@@ -30,6 +34,8 @@ export async function attemptTarget(request: HandoffRequest, pick: () => Transpo
     const found = obstacles(request.payload, agent);
     const problems = found.map(({ message }) => message);
     if (found[0]) throw new ValidationError(problems.join("; "), problems, { reason: found[0].reason });
+    const verdict = await validator?.validatePayload(request.payload, agent);
+    if (verdict && !verdict.isValid) throw new ValidationError(verdict.errors.join("; "), verdict.errors);
     const transport = pick();
     seen.transport = transport.name;
     const response = await send(transport, request);
@@ -69,7 +75,10 @@ function explain(error: HandoffError): { outcome: HandoffAttempt["outcome"]; rea
   const { status, reason } = error.details ?? {};
   if (error instanceof TimeoutError) return { outcome: "timed_out", reason: "timeout" };
   if (error instanceof RejectionError) return { outcome: "refused", reason: asReason(error.rejectionReason) };
-  if (error instanceof ValidationError) return { outcome: "invalid", reason: asReason(reason ?? "invalid_payload") };
+  if (error instanceof ValidationError) {
+    // With a status, it is the reply that is invalid, and the agent may have the work.
+    return { outcome: status === undefined ? "invalid" : "failed", reason: asReason(reason ?? "invalid_payload") };
+  }
   if (error instanceof ConfigurationError) return { outcome: "invalid", reason: "unavailable" };
   if (!(error instanceof TransportError)) return { outcome: "failed", reason: "unknown" };
   if (typeof status !== "number") return { outcome: "failed", reason: "unavailable" };

@@ -4,6 +4,7 @@ import type { HandoffOptions, HandoffResult, RoutingDecision } from "../model/ha
 import type { HandoffPayload } from "../model/payload.ts";
 import { distinctAgents } from "../routing/registry.ts";
 import type { TransportFactory } from "../transports/factory.ts";
+import type { HandoffValidator } from "../validator.ts";
 import { type Attempted, attemptTarget } from "./attempt.ts";
 
 export interface Dispatch {
@@ -13,6 +14,8 @@ export interface Dispatch {
   config: HandoffConfig;
   transportFactory: TransportFactory;
   options: HandoffOptions;
+  /** Asked about each target, besides the checks that always run. */
+  validator?: Pick<HandoffValidator, "validatePayload">;
 }
 
 export function newHandoffId(): string {
@@ -21,9 +24,11 @@ export function newHandoffId(): string {
 
 /** Offers the payload to the decision's targets in turn, until one accepts. */
 export async function dispatch(job: Dispatch): Promise<HandoffResult> {
-  const { payload, decision, knownAgents, config, options } = job;
+  const { payload, decision, config, options } = job;
+  const knownAgents = job.knownAgents.filter(({ agentId }) => agentId !== options.sourceAgent?.agentId);
   const tried: Attempted[] = [];
-  for (const targetAgent of targetsOf(job)) {
+  const targets = targetsOf(job);
+  for (const targetAgent of targets) {
     if (options.signal?.aborted) break;
     const request = {
       payload,
@@ -35,9 +40,8 @@ export async function dispatch(job: Dispatch): Promise<HandoffResult> {
       requireExplicitAcceptance: config.transport.requireExplicitAcceptance,
       signal: options.signal,
     };
-    const result = await attemptTarget(request, () =>
-      job.transportFactory.getTransport(targetAgent, config.transport.preferred),
-    );
+    const pick = () => job.transportFactory.getTransport(targetAgent, config.transport.preferred);
+    const result = await attemptTarget(request, pick, job.validator);
     tried.push(result);
     if (!result.error) break;
   }
@@ -49,7 +53,12 @@ export async function dispatch(job: Dispatch): Promise<HandoffResult> {
     attempts: tried.map(({ attempt }) => attempt),
   };
   if (!last) return { success: false, ...common, rejectionReason: whyNoTarget(decision) };
-  if (!last.error) return { success: true, ...common, receivingAgent: last.receivingAgent };
+  if (!last.error) {
+    const [targetAgent, ...alternatives] = targets.slice(tried.length - 1);
+    const moved = decision.type === "primary" && targetAgent && targetAgent !== decision.targetAgent;
+    const routingDecision = moved ? { ...decision, targetAgent, alternatives } : decision;
+    return { success: true, ...common, routingDecision, receivingAgent: last.receivingAgent };
+  }
   const rejectionReason = tried.length === 1 ? last.attempt.reason : "all_agents_rejected";
   return { success: false, ...common, error: last.error, rejectionReason };
 }

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { messageOf } from "../../system/errors.ts";
-import { cleanMessages, cleanValue, loadCleaner } from "../clean.ts";
+import { type Cleaner, cleanMessages, cleanValue, loadCleaner } from "../clean.ts";
 import { withinCeiling } from "../compression/ceiling.ts";
 import { isExtractive } from "../compression/compressors.ts";
 import { recentMessages } from "../compression/recent.ts";
@@ -12,6 +12,9 @@ import { shapeErrors } from "../validator.ts";
 import { chainOf } from "./chain.ts";
 
 const conversationSchema = z.object({ messages: z.array(messageSchema) });
+
+/** The payload's own keys and fixed values, which a caller's mask must not rewrite. */
+const SHAPE_WORDS = new Set(wordsOf(payloadSchema));
 
 export interface PayloadSettings {
   handoffId: string;
@@ -27,6 +30,7 @@ export async function buildPayload(
 ): Promise<HandoffPayload> {
   const clean = await loadCleaner(compression.maskPII);
   const messages = cleanMessages(parse(conversationSchema, context).messages, clean);
+  const keepingShape: Cleaner = (text) => (SHAPE_WORDS.has(text) ? { text, count: 0 } : clean(text));
   const estimate = (text: string): number => compressor.estimateTokens(text);
   let compressed: CompressedContext;
   try {
@@ -41,10 +45,10 @@ export async function buildPayload(
     sessionHistory: recentMessages(messages, compression, estimate).map((message) =>
       message.metadata ? { ...message, metadata: cleanValue(message.metadata, clean) } : message,
     ),
-    compressedContext: isExtractive(compressor) ? compressed : cleanValue(compressed, clean),
-    handoffReason: cleanValue(context.trigger, clean),
-    userMetadata: cleanValue(context.userMetadata, clean),
-    conversationState: cleanValue(context.state, clean),
+    compressedContext: isExtractive(compressor) ? compressed : cleanValue(compressed, keepingShape),
+    handoffReason: cleanValue(context.trigger, keepingShape),
+    userMetadata: cleanValue(context.userMetadata, keepingShape),
+    conversationState: cleanValue(context.state, keepingShape),
     createdAt: new Date(),
     handoffChain: chainOf(options),
     ...(options.expiresAt && { expiresAt: options.expiresAt }),
@@ -58,4 +62,13 @@ function parse<Schema extends z.ZodType>(schema: Schema, value: unknown): z.outp
   if (result.success) return result.data;
   const problems = shapeErrors(schema, value);
   throw new ValidationError(`The handoff is invalid. ${problems.join("; ")}`, problems);
+}
+
+function wordsOf(schema: z.core.$ZodType): string[] {
+  if (schema instanceof z.ZodObject)
+    return Object.entries(schema.shape).flatMap(([key, field]) => [key, ...wordsOf(field)]);
+  if (schema instanceof z.ZodArray) return wordsOf(schema.element);
+  if (schema instanceof z.ZodUnion) return schema.options.flatMap(wordsOf);
+  if (schema instanceof z.ZodEnum) return schema.options.map(String);
+  return schema instanceof z.ZodLiteral ? [String(schema.value)] : [];
 }

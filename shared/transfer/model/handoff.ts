@@ -39,8 +39,11 @@ export interface CompressionOptions {
   maxTokens?: number;
   strategy?: "hybrid" | "summary" | "sliding_window";
   preserveRecentMessages?: number;
-  maskPII?: boolean;
+  /** True masks email addresses and phone numbers. A function gets each text, and gives it back masked. */
+  maskPII?: boolean | MaskPIICallback;
 }
+
+export type MaskPIICallback = (text: string) => string;
 
 export interface ContextCompressor {
   compress(messages: Message[], options?: CompressionOptions): Promise<CompressedContext>;

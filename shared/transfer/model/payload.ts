@@ -88,6 +88,11 @@ export const payloadSchema = z.object({
 
 export type Message = z.infer<typeof messageSchema>;
 export type HandoffTrigger = z.infer<typeof triggerSchema>;
+export type SpecialistRequired = Extract<HandoffTrigger, { type: "specialist_required" }>;
+export type TopicBoundaryCrossed = Extract<HandoffTrigger, { type: "topic_boundary_crossed" }>;
+export type EscalationRequested = Extract<HandoffTrigger, { type: "escalation_requested" }>;
+export type ConfidenceTooLow = Extract<HandoffTrigger, { type: "confidence_too_low" }>;
+export type LoadBalancing = Extract<HandoffTrigger, { type: "load_balancing" }>;
 export type CompressedContext = z.infer<typeof compressedContextSchema>;
 export type KeyFact = CompressedContext["keyFacts"][number];
 export type Intent = CompressedContext["intents"][number];

@@ -9,7 +9,7 @@ export interface HandoffRequest {
   timeout?: number;
   retries?: number;
   requireExplicitAcceptance?: boolean;
-  /** Every agent that this handoff knows of, the target among them. */
+  /** Every agent but the sender that this handoff knows of, the target among them. */
   knownAgents?: readonly AgentCapabilities[];
   signal?: AbortSignal;
 }

@@ -3,7 +3,7 @@ import type { HandoffRequest, HandoffResponse, TransportCapabilities, TransportL
 import { deliver, type OneTry, withDeadline } from "./tries.ts";
 
 export const MEBIBYTE = 2 ** 20;
-const HEALTH_DEADLINE_MS = 5000;
+export const HEALTH_DEADLINE_MS = 5000;
 
 /** A transport that keeps its own deadline and retries, so it behaves the same with a manager and without one. */
 export abstract class BaseTransport implements TransportLayer {

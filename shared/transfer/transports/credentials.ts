@@ -1,7 +1,7 @@
 // Decides which headers an address gets. Nothing else in the transports reads a credential.
 import { isIPv4 } from "node:net";
 import { isObject, stringOf } from "../../schema/json.ts";
-import { ConfigurationError } from "../errors.ts";
+import { ConfigurationError, TransportError } from "../errors.ts";
 import type { AgentCapabilities } from "../model/agent.ts";
 
 export type HeaderMap = Record<string, string>;
@@ -13,6 +13,8 @@ export type Credentials =
 export interface Address {
   url: URL;
   headers: HeaderMap;
+  /** There are headers, and it is not known that they belong to this address. */
+  withheld: boolean;
 }
 
 export type AddressOf = (agent: AgentCapabilities, knownAgents?: readonly AgentCapabilities[]) => Address;
@@ -29,9 +31,21 @@ export function addressesWith(credentials: Credentials = {}): AddressOf {
   return (agent, knownAgents = []) => {
     const url = parseEndpoint(endpointOf(agent) ?? "", `The endpoint of ${agent.agentId}`);
     const headers = headersFor(agent, knownAgents);
-    if (Object.keys(headers).length > 0) checkSafeForCredentials(url);
-    return { url, headers };
+    const sent = Object.keys(headers).length > 0;
+    if (sent) checkSafeForCredentials(url);
+    return {
+      url,
+      headers,
+      withheld: !sent && typeof credentials !== "function" && Object.keys(credentials).length > 0,
+    };
   };
+}
+
+/** Tells a caller who gave headers why the agent says that it got none. */
+export function withheldHint({ withheld }: Address, error: TransportError): TransportError {
+  if (!withheld || (error.details?.status !== 401 && error.details?.status !== 403)) return error;
+  const hint = "The headers were not sent, since there are several endpoints. Pass a function: (agent) => headers";
+  return new TransportError(`${error.message} (${hint})`, error.details);
 }
 
 export function endpointOf(agent: AgentCapabilities): string | undefined {

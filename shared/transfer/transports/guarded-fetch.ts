@@ -1,7 +1,7 @@
 import { parseJson } from "../../schema/json.ts";
 import { size } from "../../text/units.ts";
 import { ConfigurationError, TransportError } from "../errors.ts";
-import type { Address } from "./credentials.ts";
+import { type Address, withheldHint } from "./credentials.ts";
 import { statusError } from "./reply.ts";
 
 /** An A2A task repeats the message that it was sent, so this is more than a bare answer needs. */
@@ -14,7 +14,8 @@ export interface GuardedFetch {
 }
 
 /** The `fetch` for an SDK: it keeps the credentials to their origin, follows no redirect and bounds each reply. */
-export function guardedFetch({ url, headers }: Address, signal: AbortSignal): GuardedFetch {
+export function guardedFetch(address: Address, signal: AbortSignal): GuardedFetch {
+  const { url, headers } = address;
   let failure: unknown;
   const send: typeof fetch = async (input, init = {}) => {
     const { origin } = new URL(input instanceof Request ? input.url : input);
@@ -38,7 +39,7 @@ export function guardedFetch({ url, headers }: Address, signal: AbortSignal): Gu
         const response = await send(input, init);
         // MCP servers answer 405 to the optional event stream, which is no failure.
         if (response.status === 405 && init?.method === "GET") return response;
-        failure = response.ok ? undefined : await describe(response.clone());
+        failure = response.ok ? undefined : withheldHint(address, await describe(response.clone()));
         return response;
       } catch (error) {
         failure = error;

@@ -1,4 +1,5 @@
 import { isObject, objectOf, objectsOf, parseJson, stringOf } from "../../schema/json.ts";
+import { TransportError } from "../errors.ts";
 import type { AgentCapabilities } from "../model/agent.ts";
 import type { HandoffRequest, HandoffResponse } from "../model/transport.ts";
 import { BaseTransport, MEBIBYTE } from "./base.ts";
@@ -64,5 +65,5 @@ function readToolResult(value: unknown, request: HandoffRequest): HandoffRespons
     (candidate) => isObject(candidate) && "accepted" in candidate,
   );
   if (result.isError === true && objectOf(reply).accepted !== false) return answer(false, 500, texts.join(" "));
-  return readReply(reply, request);
+  return readReply(reply, request, (problem) => new TransportError(problem, { status: 200 }));
 }

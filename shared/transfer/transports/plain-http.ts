@@ -1,8 +1,10 @@
 import { integerOf, isObject, objectOf, stringOf } from "../../schema/json.ts";
+import { defaultHandoffConfig } from "../config.ts";
+import { ValidationError } from "../errors.ts";
 import type { AgentCapabilities } from "../model/agent.ts";
 import type { HandoffRequest } from "../model/transport.ts";
-import { BaseTransport, MEBIBYTE } from "./base.ts";
-import { type AddressOf, addressesWith, below, type Credentials, endpointOf } from "./credentials.ts";
+import { BaseTransport, HEALTH_DEADLINE_MS, MEBIBYTE } from "./base.ts";
+import { type AddressOf, addressesWith, below, type Credentials, endpointOf, withheldHint } from "./credentials.ts";
 import { type HttpClient, nodeHttpClient } from "./http-client.ts";
 import { readReply, statusError } from "./reply.ts";
 import type { OneTry } from "./tries.ts";
@@ -29,7 +31,8 @@ export class A2ATransport extends BaseTransport {
   }
 
   protected prepare(request: HandoffRequest): OneTry {
-    const { payload, targetAgent, knownAgents, timeout, requireExplicitAcceptance = true } = request;
+    const { payload, targetAgent, knownAgents, requireExplicitAcceptance = true } = request;
+    const { timeout = defaultHandoffConfig.transport.timeout } = request;
     const address = this.#addressOf(targetAgent, knownAgents);
     const headers = { ...address.headers, "Content-Type": "application/json" };
     // The sender's metadata is its own address, and may hold its credentials.
@@ -46,15 +49,16 @@ export class A2ATransport extends BaseTransport {
       const status = integerOf(reply.status) ?? 200;
       const retryAfter = stringOf(objectOf(reply.headers)["retry-after"]);
       if (status < 300 || (objectOf(reply.data).accepted === false && retryAfter === null)) {
-        return readReply(reply.data, request, status);
+        return readReply(reply.data, request, (problem) => new ValidationError(problem, [problem], { status }), status);
       }
-      throw statusError(status, reply.data, retryAfter);
+      throw withheldHint(address, statusError(status, reply.data, retryAfter));
     };
   }
 
   protected async probe(agent: AgentCapabilities, signal: AbortSignal): Promise<void> {
     const { url, headers } = this.#addressOf(agent);
-    const { status = 200, data } = await this.#http.get(below(url, "health"), { headers, signal, maxRedirects: 0 });
+    const options = { headers, timeout: HEALTH_DEADLINE_MS, signal, maxRedirects: 0 };
+    const { status = 200, data } = await this.#http.get(below(url, "health"), options);
     if (status >= 300) throw statusError(status, data);
   }
 }

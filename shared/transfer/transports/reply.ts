@@ -8,14 +8,21 @@ import type { HandoffRequest, HandoffResponse } from "../model/transport.ts";
 const MESSAGE_LIMIT = 1000;
 
 /** A receiver's answer. One that does not say `accepted` counts as a yes only if the request allows that. */
-export function readReply(body: unknown, request: HandoffRequest, status = 200): HandoffResponse {
+export function readReply(
+  body: unknown,
+  request: HandoffRequest,
+  invalid: (problem: string) => Error,
+  status = 200,
+): HandoffResponse {
   const reply = objectOf(body);
   if (typeof reply.accepted !== "boolean" && ("accepted" in reply || request.requireExplicitAcceptance !== false)) {
-    throw new TransportError("The reply is invalid: it does not say whether the handoff was accepted", { status });
+    throw invalid("The reply is invalid: it does not say whether the handoff was accepted");
   }
+  const stamp = reply.timestamp instanceof Date ? reply.timestamp : new Date(stringOf(reply.timestamp) ?? "");
   return {
     ...answer(reply.accepted !== false, integerOf(reply.responseCode) ?? status, stringOf(reply.message)),
     ...pickDefined({
+      timestamp: Number.isNaN(stamp.getTime()) ? undefined : stamp,
       receivingAgent: reply.receivingAgent === undefined ? undefined : agentSchema.safeParse(reply.receivingAgent).data,
       customData: isObject(reply.customData) ? reply.customData : undefined,
     }),

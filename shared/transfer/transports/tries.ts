@@ -9,8 +9,6 @@ import type { HandoffRequest, HandoffResponse, TransportLayer } from "../model/t
 import { withRetry } from "../retry.ts";
 import { hasExpired } from "../validator.ts";
 
-const PASSING_STATUSES = new Set([408, 429, 500, 502, 503, 504]);
-
 export type OneTry = (signal: AbortSignal) => Promise<HandoffResponse>;
 
 /** Repeats `tryOnce` after a network fault, a timeout or a passing status. A refusal is final. */
@@ -67,7 +65,7 @@ function checkSize({ packet = "", ...rest }: HandoffPayload, transport: Transpor
 function mayPass(error: unknown): boolean {
   if (!(error instanceof TransportError)) return error instanceof TimeoutError;
   const status = error.details?.status;
-  return typeof status !== "number" || PASSING_STATUSES.has(status);
+  return typeof status !== "number" || status === 408 || status === 429 || status >= 500;
 }
 
 /** `fetch` says only "fetch failed", and keeps the cause, such as ECONNREFUSED, one level down. */

@@ -123,3 +123,10 @@ test("maskPII hides emails and phone numbers, and leaves versions and dates.", a
     "user: Ask [REDACTED:email], [REDACTED:phone] or [REDACTED:phone] about zod@4.1.0 on 2026-03-01.",
   );
 });
+
+test("The hybrid lists the proper names that the user gave, after the code entities.", async () => {
+  const { entities } = await new HybridCompressor().compress(
+    talk("The Build broke. Ask for Ada Byron about src/a.ts."),
+  );
+  expect(entities.map(({ type, name }) => `${type} ${name}`)).toEqual(["path src/a.ts", "name Ada Byron"]);
+});

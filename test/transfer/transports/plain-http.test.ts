@@ -114,3 +114,29 @@ test.each(["http://agent.example", "http://192.0.2.7", "http://127.0.0.1.example
   "The rule for credentials refuses %s.",
   (url) => expect(() => checkSafeForCredentials(new URL(url))).toThrow("A token is never sent over plain HTTP"),
 );
+
+test("An injected client gets the default deadlines, any 5xx is retried, and the reply keeps its time.", async () => {
+  const timeouts = [];
+  const replies = [{ status: 522 }, { data: { accepted: true, timestamp: "2026-03-01T10:00:00Z" } }, {}, { data: {} }];
+  const reply = async ({ timeout }) => timeouts.push(timeout) && replies.shift();
+  const transport = new A2ATransport({
+    post: (_url, _body, options) => reply(options),
+    get: (_, options) => reply(options),
+  });
+  const request = { payload: {}, targetAgent: at("a", await stoppedServer()) };
+  expect((await transport.sendHandoff(request)).timestamp).toEqual(new Date("2026-03-01T10:00:00Z"));
+  expect([await transport.validateConnection(request.targetAgent), timeouts]).toEqual([true, [30_000, 30_000, 5000]]);
+  await expect(transport.sendHandoff(request)).rejects.toMatchObject({ name: "ValidationError" });
+});
+
+test("The sender's own endpoint withholds no headers, and a 401 after withholding says why.", async () => {
+  const [locked, other] = [await plainServer(() => [401, {}]), await stoppedServer()];
+  const [agents, credentials] = [[at("a", locked.url), at("b", other)], { "x-key": "k" }];
+  const alone = await send(agents, { credentials, options: { sourceAgent: agents[1] } });
+  const several = await send(agents, { credentials, transport: { retries: 0 } });
+  expect(locked.requests.map(({ headers }) => headers["x-key"])).toEqual(["k", undefined]);
+  expect([alone, several].map(({ attempts }) => attempts[0].message)).toEqual([
+    "HTTP 401",
+    "HTTP 401 (The headers were not sent, since there are several endpoints. Pass a function: (agent) => headers)",
+  ]);
+});
