@@ -84,7 +84,8 @@ function passagesOf(statements: readonly Statement[], chosen: readonly (string |
       const last = passages.at(-1);
       const isIntroduced = under !== "" && last?.text.replace(/:$/, "").endsWith(under.split(" › ").at(-1) ?? "");
       const heading = isIntroduced ? "" : headingOf(under);
-      if (heading) passages.push({ text: `${heading}:`, level: 0 });
+      const isOpen = passages.findLast(({ level }) => level === 0)?.text === `${heading}:`;
+      if (heading && !isOpen) passages.push({ text: `${heading}:`, level: 0 });
       base = isIntroduced ? (last?.level ?? 0) + 1 : heading ? 1 : 0;
     }
     if (!needsHeading) base = 0;
@@ -112,6 +113,6 @@ function headingOf(under: string): string {
   const parts = under.split(" › ").filter((part) => QUALIFIES.test(part) || !(FILLER.test(part) || BLAND.test(part)));
   return parts
     .filter((part, at) => at === parts.length - 1 || QUALIFIES.test(part))
-    .map((part) => clip(part.replace(/:$/, ""), 90))
+    .map((part) => clip(part.replace(/:$/, "").replace(/^(\d+)\. /, "($1) "), 90))
     .join(": ");
 }

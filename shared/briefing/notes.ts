@@ -110,7 +110,8 @@ function spokenNotes({ turns, timeline, told, relevance, wasDisputed }: Story): 
   const foundIn = new Map<unknown, number>();
   // Newest first: within a turn, a later explanation usually corrects an earlier guess.
   for (const { message, turn } of said.slice(-MESSAGES_SEARCHED).reverse()) {
-    const whole = message.length > 60 ? timeline.text(message) : "";
+    if (message.length <= 60 || (wasDisputed(turn) && !turn.closed)) continue;
+    const whole = timeline.text(message);
     if (!CAUSE.test(whole) && !CHOICE.test(whole)) continue;
     const statements = statementsOf(whole);
     const at = bestReason(statements, told);
@@ -144,8 +145,8 @@ function bestReason(statements: readonly Statement[], told: ReadonlySet<string>)
     !/\boption\b|alternative|\bpros\b/i.test(under) &&
     !LEANS.test(text) &&
     !(text.endsWith(":") && (text.length < 60 || /\b(?:to|that|because|is|are|by):$/.test(text)));
-  const cause = statements.findLastIndex((each) => isUsable(each) && CAUSE.test(each.text));
-  return cause !== -1 ? cause : statements.findIndex((each) => isUsable(each) && CHOICE.test(each.text));
+  const cause = statements.findLastIndex((each) => CAUSE.test(each.text) && isUsable(each));
+  return cause !== -1 ? cause : statements.findIndex((each) => CHOICE.test(each.text) && isUsable(each));
 }
 
 function usersReasons({ turns, current, told, timeline, facts }: Story): Note[] {

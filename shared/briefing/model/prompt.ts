@@ -3,7 +3,7 @@ import { clip } from "../../text/clip.ts";
 import { commitsBlock } from "../git.ts";
 import { fixedGoalBlock } from "../goal.ts";
 import { type Block, layOut, SECTIONS } from "../layout.ts";
-import { planBlock } from "../next-steps.ts";
+import { planBlock } from "../plan.ts";
 import { cite, quoted, type Story } from "../story.ts";
 import { failuresBlock } from "../validation.ts";
 import { asData, transcript } from "./transcript.ts";

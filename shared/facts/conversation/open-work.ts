@@ -16,9 +16,9 @@ const FILE_NAME = /[\w-]{2,80}\.[a-z]{1,5}(?=[`\s,;)]|\.?$)/g;
 /** After more calls than this, a summary's next steps may well have been taken. */
 const CALLS_SINCE_SUMMARY = 15;
 const OPEN_HEADING =
-  /\b(?:next steps?|remaining|to.?dos?|still (?:to|needs?|open|missing)|left to do|follow.?ups?|not (?:yet )?(?:done|implemented)|outstanding|open (?:items|questions|issues)|what's (?:left|next))\b[^›]*$|(?:^|› )(?:next|nächste schritte|próximos pasos|prochaines étapes|下一步|次のステップ)$/i;
+  /\b(?:next steps?|remaining|to.?dos?|still (?:to|needs?|open|missing)|left to do|follow.?ups?|not (?:yet )?(?:done|implemented)|outstanding|open (?:items|questions|issues)|what's (?:left|next))\b[^›]*$|(?:^|› )(?:next|nächste schritte|próximos pasos|prochaines étapes|下一步|次のステップ)$/;
 const OPEN_SENTENCE =
-  /^(?:next(?: steps?| up)?(?:[:,]| is| I| we)|the next step|remaining:|still to do|to.?do:|left to do)|\b(?:still needs? to|still ha(?:s|ve) to|remains? to be|(?:is|are) still (?:missing|open|to do)|not yet (?:implemented|done|written|started|wired)|(?:haven't|have not) (?:yet )?(?:implemented|written|started|added|updated)|you(?:'ll| will) need to)\b/i;
+  /^(?:next(?: steps?| up)?(?:[:,]| is| i\b| we)|the next step|remaining:|still to do|to.?do:|left to do)|\b(?:still needs? to|still ha(?:s|ve) to|remains? to be|(?:is|are) still (?:missing|open|to do)|not yet (?:implemented|done|written|started|wired)|(?:haven't|have not) (?:yet )?(?:implemented|written|started|added|updated)|you(?:'ll| will) need to)\b/;
 
 export function findCutOff(turns: readonly Turn[], timeline: Timeline): CutOffFact | null {
   const last = turns.findLast((turn) => turn.intent !== "chatter" || turn.calls > 0);
@@ -53,7 +53,7 @@ export function findOpenWork(
 }
 
 export function isOpenItem({ text, under, depth, opens }: Statement): boolean {
-  return (depth === 1 && opens && OPEN_HEADING.test(under)) || OPEN_SENTENCE.test(text);
+  return (depth === 1 && opens && OPEN_HEADING.test(under.toLowerCase())) || OPEN_SENTENCE.test(text.toLowerCase());
 }
 
 /** Whether the reports of these turns, or the commits since they began, say that an item was done. */

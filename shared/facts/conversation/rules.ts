@@ -8,7 +8,8 @@ import type { Turn } from "./turns.ts";
 
 const RULE_LENGTH = 400;
 
-const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join("|"), "i");
+/** For lower-case text: a large pattern that ignores case takes much longer to compile. */
+const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join("|"));
 
 /** An order starts its clause, which keeps out "it never fires" and "I don't see it". */
 const ORDER = anyOf(
@@ -25,7 +26,7 @@ const STANDING = anyOf(
   /\buse [^,.]{1,40}(?:,? not|, never| instead of| rather than) |\b(?:before|after) (?:you (?:commit|push|finish|start)|each|every|committing|pushing)\b|\bwhenever you\b/,
 );
 const STANDING_ABROAD =
-  /(?:^|[ ,])(?:auf keinen fall|ab jetzt|bitte (?:nicht|keine?|immer|nie)|toujours utiliser|ne jamais|désormais|siempre usa|a partir de ahora|никогда не \S+й|всегда \S+й)|(?:^|, )(?:niemals|immer (?!noch|wieder|wenn)|(?!ich|es|die|sie)\S+e (?:keine?|nie|niemals|immer) |(?:no|nunca) (?:uses|toques|cambies|modifiques|añadas|agregues|hagas|borres|edites)\b)|(?<!要)不要|必须|禁止|始终|一律|务必|しないで|ないでください|必ず|絶対に|하지 마|반드시|절대/i;
+  /(?:^|[ ,])(?:auf keinen fall|ab jetzt|bitte (?:nicht|keine?|immer|nie)|toujours utiliser|ne jamais|désormais|siempre usa|a partir de ahora|никогда не \S+й|всегда \S+й)|(?:^|, )(?:niemals|immer (?!noch|wieder|wenn)|(?!ich|es|die|sie)\S+e (?:keine?|nie|niemals|immer) |(?:no|nunca) (?:uses|toques|cambies|modifiques|añadas|agregues|hagas|borres|edites)\b)|(?<!要)不要|必须|禁止|始终|一律|务必|しないで|ないでください|必ず|絶対に|하지 마|반드시|절대/;
 /** Weaker: a bar that the work has to meet, or an order in which to do things. */
 const EXPECTATION = anyOf(
   /\b(?:needs?|has|have) to (?:be|stay|remain) (?:fully|completely|100%|always|clean|green|consistent|backwards?)/,
@@ -86,15 +87,15 @@ export function findRules(sentences: readonly UserSentence[], timeline: Timeline
     });
   };
   for (const [position, sentence] of sentences.entries()) {
-    const text = sentence.text.replaceAll("’", "'");
-    const manner = MANNER.exec(text)?.[0].toLowerCase();
+    const text = sentence.text.toLowerCase().replaceAll("’", "'");
+    const manner = MANNER.exec(text)?.[0];
     if (manner) manners.get(manner)?.push(sentence) ?? manners.set(manner, [sentence]);
     const kind = sentence.listedAsRule ? "rule" : kindOf(text);
     if (!kind || (sentence.inStep && !sentence.listedAsRule && !FIRM.test(text))) continue;
     // "Don't do that." says nothing alone, so the sentence after it comes along.
     const next = sentences[position + 1];
     const isBare = text.length < 32 && /\b(?:that|this|it|wrong)\b/i.test(text) && next?.evidence === sentence.evidence;
-    const joined = isBare && !kindOf(next.text) ? `${sentence.text} ${next.text}` : sentence.text;
+    const joined = isBare && !kindOf(next.text.toLowerCase()) ? `${sentence.text} ${next.text}` : sentence.text;
     const before = sentences[position - 1];
     const isAnswer = /^(?:if (?:yes|so|not)|otherwise)\b/i.test(text) && before?.evidence === sentence.evidence;
     const whole = isAnswer ? `${before.text} ${sentence.text}` : joined;
@@ -110,8 +111,8 @@ export function findRules(sentences: readonly UserSentence[], timeline: Timeline
   return [...rules.values()].sort((a, b) => a.evidence - b.evidence);
 }
 
-export function isStanding(text: string): boolean {
-  return ORDER.test(text) || STANDING.test(text) || STANDING_ABROAD.test(text);
+export function isStanding(lower: string): boolean {
+  return ORDER.test(lower) || STANDING.test(lower) || STANDING_ABROAD.test(lower);
 }
 
 function kindOf(text: string): RuleFact["kind"] | undefined {
