@@ -23,7 +23,8 @@ export function obstaclesBlock(story: Story): Block {
   const { timeline, facts } = story;
   const runs = timeline.messages.slice(-MESSAGES_SEARCHED).flatMap((message): Run[] => {
     const { action, outcome } = message.tool ?? {};
-    if (action?.type !== "shell" || !outcome || outcome.status === "running") return [];
+    if (action?.type !== "shell" || !outcome || outcome.status === "running" || outcome.status === "unrecorded")
+      return [];
     return [{ message, command: action.command.replace(/^cd \S+ && /, ""), failed: outcome.status !== "ok" }];
   });
   const found = new Map<string, string>();

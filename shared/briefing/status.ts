@@ -27,6 +27,7 @@ const OUTCOMES = {
   interrupted: " (interrupted)",
   "not-run": " (refused or blocked)",
   running: " (end not recorded)",
+  unrecorded: "",
 };
 
 export function statusBlock(story: Story): Block {

@@ -42,7 +42,7 @@ export async function exportSession(options: ExportOptions): Promise<ExportResul
       timeline.packetsSeen.length > 0
         ? await (await import("./parent.ts")).findParent(workspace, timeline, redact)
         : null;
-    const facts = await deriveFacts(timeline, { workspace, goal: goal.text || null, parent });
+    const facts = await deriveFacts(timeline, { workspace, goal: goal.text || null, parent, redact });
     const branch = facts.git?.branch ?? timeline.session.branch;
     const task = await taskOf(options, timeline, { workspace, agent: timeline.session.agent, branch });
     const material: BriefingMaterial = { timeline, facts, parent, task, now: new Date() };

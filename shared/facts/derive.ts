@@ -1,5 +1,6 @@
 import type { Facts, GoalFact, ParentPacket, PlanFact, RuleFact } from "../schema/facts.ts";
 import type { Timeline } from "../schema/timeline.ts";
+import type { Redactor } from "../text/redact.ts";
 import { doneIn, findCutOff, findOpenWork, OPEN_CAP } from "./conversation/open-work.ts";
 import { awaitsGoAhead, isWithdrawal, laterWords, overrules } from "./conversation/overruled.ts";
 import { findPlan } from "./conversation/plan.ts";
@@ -18,10 +19,15 @@ export interface FactsOptions {
   /** The goal given at export, redacted. */
   goal: string | null;
   parent: ParentPacket | null;
+  /** For what is read from the workspace. */
+  redact: Redactor;
 }
 
-export async function deriveFacts(timeline: Timeline, { workspace, goal, parent }: FactsOptions): Promise<Facts> {
-  const ownWork = await deriveWorkFacts(timeline, workspace);
+export async function deriveFacts(
+  timeline: Timeline,
+  { workspace, goal, parent, redact }: FactsOptions,
+): Promise<Facts> {
+  const ownWork = await deriveWorkFacts(timeline, workspace, redact);
   const work = parent ? withInheritedWork(ownWork, parent, workspace) : ownWork;
   const turns = turnsOf(timeline);
   const declared = declaredGoal(turns);

@@ -2,6 +2,7 @@
 import { posix } from "node:path";
 import type { Timeline } from "../schema/timeline.ts";
 import type { WorkFacts } from "../schema/work-facts.ts";
+import type { Redactor } from "../text/redact.ts";
 import { placesOf } from "./calls/places.ts";
 import { replay } from "./calls/replay.ts";
 import { latestChecks } from "./checks/latest.ts";
@@ -11,10 +12,11 @@ import type { History } from "./git/history.ts";
 import { withChecksums } from "./workspace/checksums.ts";
 import { cappedGitState, readGitState } from "./workspace/git-state.ts";
 import { ownWorkspace, reconcile } from "./workspace/reconcile.ts";
+import { withoutSecrets } from "./workspace/without-secrets.ts";
 
 const CAPS = { errors: 10, commits: 50, pushes: 10, tags: 10, published: 10 };
 
-export async function deriveWorkFacts(timeline: Timeline, workspace: string): Promise<WorkFacts> {
+export async function deriveWorkFacts(timeline: Timeline, workspace: string, redact: Redactor): Promise<WorkFacts> {
   const own = ownWorkspace(workspace, timeline.session.cwd);
   // Git works while the calls are replayed.
   const gitState = own?.repository ? readGitState(workspace) : null;
@@ -41,7 +43,7 @@ export async function deriveWorkFacts(timeline: Timeline, workspace: string): Pr
   };
   note("files", listed.omitted + Math.max(0, files.length - MAX_FILES));
   note("checks", latest.omitted);
-  return {
+  const facts: WorkFacts = {
     session_folder: own?.sessionFolder ?? null,
     files: files.slice(0, MAX_FILES).sort((a, b) => (a.path < b.path ? -1 : 1)),
     checks: latest.checks.map(({ fact }) => fact),
@@ -57,6 +59,7 @@ export async function deriveWorkFacts(timeline: Timeline, workspace: string): Pr
     git: git && own?.repository ? await withChecksums(cappedGitState(git), own.root, own.repository) : null,
     omitted,
   };
+  return own ? withoutSecrets(facts, redact) : facts;
 }
 
 function branchOf({ branch }: History, recorded: string | null): WorkFacts["branch"] {

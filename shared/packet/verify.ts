@@ -1,4 +1,7 @@
 import { readGitState } from "../facts/workspace/git-state.ts";
+import { gitWithoutSecrets } from "../facts/workspace/without-secrets.ts";
+import type { GitState } from "../schema/work-facts.ts";
+import { MARKER_START } from "../text/secrets/detector.ts";
 import { type Drift, measureDrift } from "./drift/drift.ts";
 import { quickPacketHead } from "./reading/quick-head.ts";
 import { type FindOptions, findPacket } from "./store/find.ts";
@@ -13,5 +16,12 @@ export async function openAndCompare(
   const gitNow = readGitState(workspace);
   const entry = await findPacket(workspace, reference, options);
   const packet = { ...(await quickPacketHead(entry.file)), entry };
-  return { packet, drift: await measureDrift(workspace, packet, await gitNow) };
+  return { packet, drift: await measureDrift(workspace, packet, await comparable(await gitNow, packet)) };
+}
+
+/** A name that was redacted in the packet has not changed for that. */
+async function comparable(now: GitState | null, { head }: OpenPacket): Promise<GitState | null> {
+  if (!now || !JSON.stringify(head.facts?.git ?? null).includes(MARKER_START)) return now;
+  const redact = await (await import("../system/user-redactor.ts")).loadRedactor();
+  return gitWithoutSecrets(now, (name) => redact(name).text);
 }

@@ -42,9 +42,10 @@ export type ToolAction =
 
 /**
  * How a call ended, by the harness's account. For a shell, `ok` means that the whole line exited 0, `interrupted` an
- * abort or a timeout, `not-run` a refusal or a cancelled call, and `running` that its end was not recorded here.
+ * abort or a timeout, `not-run` a refusal or a cancelled call, `running` that its end was not recorded here, and
+ * `unrecorded` that it ended in a way that the session does not tell.
  */
-export type ToolStatus = "ok" | "error" | "interrupted" | "not-run" | "running";
+export type ToolStatus = "ok" | "error" | "interrupted" | "not-run" | "running" | "unrecorded";
 
 export interface ToolOutcome {
   status: ToolStatus;

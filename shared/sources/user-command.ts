@@ -28,6 +28,6 @@ export function userCommand(run: JsonObject): EventBody {
 
 function statusOf({ cancelled, exitCode }: JsonObject): ToolStatus {
   if (cancelled === true) return "interrupted";
-  if (typeof exitCode !== "number") return "running";
+  if (typeof exitCode !== "number") return "unrecorded";
   return exitCode === 0 ? "ok" : "error";
 }

@@ -1,5 +1,5 @@
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: control characters are this file's subject
-const COLOUR_OR_CURSOR = /\x1b\[[0-9;?]{0,32}[A-Za-z]/g;
+const COLOUR_OR_CURSOR = /\x1b(?:\[[0-9;?]{0,32}[A-Za-z]|\(B)/g;
 const CONTROL = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 
 export function stripColours(text: string): string {

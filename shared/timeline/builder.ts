@@ -115,7 +115,8 @@ export function startTimeline(options: StoreOptions): TimelineBuilder {
 }
 
 function packetTool({ name, callId, outcome }: ToolFields): PacketMessage["tool"] {
-  const isError = !outcome || outcome.status === "running" ? null : outcome.status !== "ok";
+  const isError =
+    !outcome || outcome.status === "running" || outcome.status === "unrecorded" ? null : outcome.status !== "ok";
   return { name, call_id: callId, is_error: isError, exit_code: outcome?.exitCode ?? null };
 }
 

@@ -6,8 +6,7 @@ import { stripColours } from "../../text/terminal.ts";
 
 export interface Call {
   action: ToolAction;
-  /** `unrecorded`: it ended, but the session does not say how. */
-  status: ToolStatus | "unrecorded";
+  status: ToolStatus;
   /** Its place in the list. Commands within a call add fractions. */
   time: number;
   /** Null in a rewound turn. */
@@ -29,12 +28,11 @@ export function listCalls({ messages, rewound }: Timeline): Call[] {
     }
     if (!tool.action || !tool.outcome || tool.outcome.status === "not-run") return;
     const { action } = tool;
-    const typedByUser = message.kind === "bash-execution";
-    const status = typedByUser && tool.outcome.status === "running" ? "unrecorded" : tool.outcome.status;
+    const { status } = tool.outcome;
     // The end of a background command arrives later, in a notification or in the result of a poll. It ran when it began.
     const isSequel =
       action.type === "shell" &&
-      !typedByUser &&
+      message.kind !== "bash-execution" &&
       (message.kind !== "tool-result" || message.partner?.tool?.action?.type !== "shell");
     const begun = isSequel ? running.get(action.command) : undefined;
     const call: Call = begun ?? { action, status, time: calls.length + 1, evidence, result: message };

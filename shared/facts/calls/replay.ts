@@ -14,7 +14,7 @@ import type { Places } from "./places.ts";
 
 /** A command line without one of these changes nothing that is followed, and is not parsed here. */
 const MAY_CHANGE =
-  /\b(?:mv|cp|rm|rmdir|mkdir|unlink|trash|tee|touch|truncate|curl|wget|patch|apply_patch|publish|release|create|write_text|write_bytes|open|writeFileSync|appendFileSync)\b|\bgit (?!diff|log|show|grep|blame)|\s-(?:[0-9a-hj-zE]{0,6}i|-in-place|delete)|>(?!&| ?\/dev\/null)/;
+  /\b(?:mv|cp|rm|rmdir|mkdir|unlink|trash|tee|touch|truncate|curl|wget|patch|apply_patch|publish|release|create|write_text|write_bytes|open|writeFileSync|appendFileSync|unlinkSync|rmSync|renameSync|shutil|os\.re\w+)\b|\bgit (?!diff|log|show|grep|blame)|\s-(?:[0-9a-hj-zE]{0,6}i|-in-place|delete)|>(?!&| ?\/dev\/null)/;
 const MAY_CHANGE_ON_WINDOWS = /-(?:Item|Content|File)\b|\b(?:del|rd|move|ren|copy)\b/i;
 const MAX_PATH_LENGTH = 4096;
 

@@ -35,6 +35,7 @@ export function latestChecks(work: Work, changedSince: (time: number) => number)
   const settledCommands = new Set<string>();
   let unjudged = 0;
   let hookCalls = 0;
+  const inHook = new Map<string, JudgedCheck>();
   for (const call of calls.toReversed()) {
     const { action, evidence } = call;
     if (action.type !== "shell" || evidence === null) continue;
@@ -50,6 +51,8 @@ export function latestChecks(work: Work, changedSince: (time: number) => number)
     for (const attempt of hook ? [{ ...hook, call, runs, rivals: [] }] : attempts.toReversed()) {
       const { run, check } = attempt;
       const key = [isAnchored(check) || run.cwd, check.tool, ...check.paths, ...check.filters].join("\n");
+      const repeat = inHook.get(key);
+      if (repeat && run.sure && inHook.delete(key)) creditTypedRun(repeat, attempt, changedSince(run.time), work);
       if (settledChecks.has(key) || isThrowaway(attempt, work)) continue;
       const verdict = run.sure && (judged.length >= MAX_JUDGED || verdictOf(attempt, output(call)));
       if (!verdict) settled = false;
@@ -61,19 +64,32 @@ export function latestChecks(work: Work, changedSince: (time: number) => number)
       if (judged.some((later) => mayClear(later) && clears(later, attempt, work))) continue;
       const inside = hook?.inside ?? (call.result ? undefined : "subagent");
       const fact: CheckFact = {
-        command: oneLine(run.text.replace(/ 2>&1$/, ""), MAX_COMMAND),
-        ...(run.cwd !== null && run.cwd !== places.root && { cwd: places.show(run.cwd) }),
+        command: oneLine(run.text, MAX_COMMAND),
+        ...(run.cwd !== null && run.cwd !== places.root && !namesFullPaths(attempt) && { cwd: places.show(run.cwd) }),
         kind: check.kind,
         ...verdict,
         ...(inside && { inside }),
         evidence,
         files_changed_since: changedSince(run.time),
       };
-      judged.push({ fact, attempt });
+      const entry = { fact, attempt };
+      judged.push(entry);
+      if (hook) inHook.set(key, entry);
     }
     if (settled) settledCommands.add(typed);
   }
   return { checks: mostTelling(judged).reverse(), omitted: unjudged + Math.max(0, judged.length - MAX_CHECKS) };
+}
+
+/** When a hook only repeated a typed run, on the same files, the fact names the command that was typed. */
+function creditTypedRun({ fact }: JudgedCheck, typed: Attempt, changedSince: number, { output }: Work): void {
+  const own = changedSince === fact.files_changed_since ? verdictOf(typed, output(typed.call)) : null;
+  if (own?.outcome === fact.outcome || own?.reason === "hidden") fact.command = oneLine(typed.run.text, MAX_COMMAND);
+}
+
+/** Then it means the same in any folder. */
+function namesFullPaths({ run, check }: Attempt): boolean {
+  return isAnchored(check) && check.paths.every((path) => run.args.includes(path));
 }
 
 /** It ran in a folder for temporary files, or only on files that are gone. */

@@ -32,7 +32,8 @@ const SUMMARIES: Record<CheckKind, Partial<Record<Verdict, string[]>>> = {
       "[\\d:]+ \\+\\d+.*Some tests failed", // Dart
     ],
     empty: [
-      "No tests? (?:files? |suites? )?(?:were )?(?:found|executed)|Error: No test(?:s| files) found",
+      "No tests? (?:files? |suites? |configuration file )?(?:were )?(?:found|executed)|Error: No test(?:s| files) found",
+      "The following filters did not match any test files|(?:\\[\\w+\\] )?(?:No tests to run|Tests are skipped)\\.",
       "(?:=+ )?(?:no tests ran|\\d+ (?:deselected|skipped)(?:, \\d+ (?:deselected|skipped|warnings?))*) in \\d",
       "Ran 0 tests|NO TESTS RAN|[#ℹ] (?:tests|pass) 0$|0 passing|0 (?:examples|tests), 0 failures",
       String.raw`Tests:? +(?:no tests|\d+ skipped(?: \(\d+\)|, \d+ total)$)`,
@@ -41,7 +42,7 @@ const SUMMARIES: Record<CheckKind, Partial<Record<Verdict, string[]>>> = {
     ],
     passed: [
       `Tests:? .*\\b${SOME} passed`,
-      `[#ℹ] pass ${SOME}$`,
+      `[#ℹ] (?:pass ${SOME}|fail 0)$`,
       `${SOME} (?:tests? )?(?:passing|passed|pass)(?: \\(.*\\))?$`,
       `(?:=+ )?${SOME} passed(?:, \\d+ \\w+)* in \\d`,
       String.raw`OK(?: \((?:skipped=|expected failures=|\d+ tests?, ).*\))?$|ok \| \d+ passed`,
@@ -58,7 +59,7 @@ const SUMMARIES: Record<CheckKind, Partial<Record<Verdict, string[]>>> = {
     failed: [
       `✖ \\d+ problems? \\(${SOME} errors?`,
       `Found (?:\\d+ warnings? and )?${SOME} errors?(?:\\.| \\(\\d+ fixed, ${SOME} remaining\\)\\.)$`,
-      "× Some errors were emitted|\\[warn\\] Code style issues found|\\d+ files? would be reformatted",
+      "× Some (?:errors|warnings) were emitted|ESLint found too many warnings|\\[warn\\] Code style issues found|\\d+ files? would be reformatted",
       `\\d+ files? inspected, ${SOME} offenses? detected$|${SOME} issues:$`,
     ],
     passed: [
@@ -96,11 +97,13 @@ const TROUBLE = new RegExp(
     String.raw`^\W*ELIFECYCLE|^\W*ERR_PNPM_RECURSIVE|^error Command failed with exit code|^error: script ".*" exited with code`,
     String.raw`^g?make(?:\[\d+\])?: \*\*\* (?!No )|^error: Recipe .* failed|^ERROR +run failed`,
     String.raw`^error\[E\d+\]|^error: test failed|^--- FAIL: |^(?:FAILED|ERROR) \S+\.py\b|^FAIL +\S+\.\w+`,
+    "^✖ failing tests:|^Exception during run:|^The following tests FAILED:|^Errors while running CTest",
+    "^FAIL Required test coverage|^Jest: .* coverage threshold .* not met|^ERROR: Coverage for .* does not meet",
   ].join("|"),
 );
 /** A compiler's or a linter's finding. A passing test may print one too. */
 const DIAGNOSTIC =
-  /^\S+:\d+(?::\d+)?:? (?:- )?(?:fatal )?error\b|^\d+:\d+ +error |^\S+\.go:\d+:\d+: |^\S+\.py:\d+:\d+: [EF]\d+ /;
+  /^\S+:\d+(?::\d+)?:? (?:- )?(?:fatal )?error\b|^\d+:\d+ +error |^(?:vet: )?\S+\.go:\d+:\d+: |^Diff in \S+\.rs|^\S+\.py:\d+:\d+: [EF]\d+ /;
 
 export interface Sign {
   /** Null for a failure that any kind of check may end in. */

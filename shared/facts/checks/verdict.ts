@@ -3,23 +3,23 @@ import type { CheckFact } from "../../schema/work-facts.ts";
 import { oneLine } from "../../text/clip.ts";
 import type { Call } from "../calls/list.ts";
 import { isLiteral, type Run } from "../shell/run.ts";
+import { isPassOf, isUncut, ONE_SUMMARY, showsPass, TIME_LIMITED } from "./behind-pipe.ts";
 import type { Check } from "./identify.ts";
 import type { CheckKind } from "./programs.ts";
 import { linesOf, type Sign, signsIn } from "./signs.ts";
 
 const MAX_SUMMARY = 160;
 const ALL_KINDS: CheckKind[] = ["test", "lint", "types", "build"];
-/** These print nothing when all is well. */
-const SILENT = /^(?:tsc|tsgo|vue-tsc|eslint|go vet|go build|mix compile|flake8|shellcheck|staticcheck)$/;
-/** These print one summary for the whole run, so it holds wherever it is seen. */
-const ONE_SUMMARY = /^(?:vitest|jest|pytest|mypy|pyright|ruff check|rspec|phpunit|ctest|cargo (?:check|build|clippy))$/;
 export const NEVER_STARTED =
   /command not found|: not found$|No module named '?(?:pytest|mypy|ruff|flake8)|is not recognized as|Missing script|No rule to make target|^npm (?:error|ERR!) enoent/i;
 const WRONG_PATH =
   /^ERROR: file or directory not found|: E902 |^mypy: can't read file|^No files matching the pattern|error TS(?:5058|6053)/;
 const KILLED = /(?:^|: (?:line \d+: )? *\d+ )(?:Killed|Terminated)\b/;
 const STARTED_TESTS = /^RUN +v\d|^=+ test session starts/;
-const ALARMING = /\b(?:errors?|fail(?:ed|ures?)?|fatal|panic|exception|traceback)\b/i;
+/** Of `timeout`, Ctrl-C, SIGKILL and SIGTERM. */
+const STOPPED_CODES = [124, 130, 137, 143];
+/** These confirm a pass, but also follow a run of no tests. */
+const UNCOUNTED = /^(?:OK|[#ℹ] fail 0)$/;
 
 export type Verdict = Pick<CheckFact, "outcome" | "reason" | "summary">;
 
@@ -41,13 +41,8 @@ export function verdictOf(attempt: Attempt, output: string | null): Verdict | nu
     (sign) => !rivals.some((rival) => mayHavePrinted(rival, sign, attempt)),
   );
   const failures = signs.filter(({ verdict }) => verdict === "failed");
-  const passes = signs.filter(
-    (sign) => sign.verdict === "passed" && (sign.kind === check.kind || isBuiltBy(check, sign)),
-  );
-  const empty =
-    check.kind === "test" &&
-    passes.every(({ line }) => line === "OK") &&
-    signs.findLast(({ verdict }) => verdict === "empty");
+  const passes = signs.filter((sign) => isPassOf(check, sign) && !UNCOUNTED.test(sign.line));
+  const empty = check.kind === "test" && passes.length === 0 && signs.findLast(({ verdict }) => verdict === "empty");
   const failed: Verdict = {
     outcome: "failed",
     ...summaryOf(
@@ -62,10 +57,7 @@ export function verdictOf(attempt: Attempt, output: string | null): Verdict | nu
   if (open && !signs.some(({ isSummary }) => isSummary)) return { outcome: "unknown", reason: "background" };
   if (open && failures.length === 0 && !ONE_SUMMARY.test(check.tool))
     return { outcome: "unknown", reason: "background" };
-  const stopped =
-    call.status === "interrupted" || (run.result === "failed" && /\bg?timeout /.test(run.text) && signs.length === 0);
-  if ((stopped && run.result !== "ok") || KILLED.test(lines.findLast(Boolean) ?? ""))
-    return { outcome: "unknown", reason: "interrupted" };
+  if (wasStopped(attempt, lines, signs)) return { outcome: "unknown", reason: "interrupted" };
   if (run.result !== "ok" && lines.some((line) => WRONG_PATH.test(line))) return null;
   // Cargo and Go report each package apart, so an empty last one says nothing of those that were cut off.
   const seenWhole = !/^(?:rust|go)$/.test(check.family) || isUncut(run, lines);
@@ -86,7 +78,7 @@ export function verdictOf(attempt: Attempt, output: string | null): Verdict | nu
   if (run.result === "failed" || failures.length > 0) return failed;
   const hidden =
     output === null || rivals.some((rival) => rival.check.kind === check.kind && rival.run.result !== "ok");
-  return !hidden && showsPass(attempt, lines, passes) ? passed : { outcome: "unknown", reason: "hidden" };
+  return !hidden && showsPass(attempt, lines, signs) ? passed : { outcome: "unknown", reason: "hidden" };
 }
 
 /** The part of the output between the `echo` lines around the check, and the checks that share that part. */
@@ -121,6 +113,16 @@ export function ownOutput(
   };
 }
 
+function wasStopped({ call, run }: Attempt, lines: readonly string[], signs: readonly Sign[]): boolean {
+  if (KILLED.test(lines.findLast(Boolean) ?? "")) return true;
+  if (run.result === "ok") return false;
+  if (call.status === "interrupted" || lines.some((line) => /^!+ KeyboardInterrupt/.test(line))) return true;
+  if (run.result !== "failed" || signs.some(({ verdict, isSummary }) => verdict === "failed" && isSummary))
+    return false;
+  const code = call.result?.tool?.outcome?.exitCode;
+  return typeof code === "number" ? STOPPED_CODES.includes(code) : TIME_LIMITED.test(run.text) && signs.length === 0;
+}
+
 function kindsToRead({ kind, script, family }: Check): CheckKind[] {
   if (kind === "test") return ["test", "build"];
   return script !== null && kind === "lint" && !script.includes("lint")
@@ -130,11 +132,6 @@ function kindsToRead({ kind, script, family }: Check): CheckKind[] {
       : [kind];
 }
 
-/** Cargo's and Gradle's other commands end with the build's own last line. */
-function isBuiltBy({ family, kind }: Check, sign: Sign): boolean {
-  return sign.kind === "build" && (family === "jvm" || (family === "rust" && kind !== "test"));
-}
-
 function mayHavePrinted(rival: Attempt["rivals"][number], sign: Sign, { run, check }: Attempt): boolean {
   if (sign.verdict === "failed" && (rival.run.result === "ok" || run.result === "failed")) return false;
   const kind = sign.kind ?? (/error TS\d/.test(sign.line) ? "types" : /^(?:--- )?FAIL/.test(sign.line) ? "test" : null);
@@ -142,52 +139,10 @@ function mayHavePrinted(rival: Attempt["rivals"][number], sign: Sign, { run, che
   return rival.check.kind === kind || (kind !== check.kind && rival.check.script !== null);
 }
 
-function showsPass({ run, check, rivals }: Attempt, lines: readonly string[], passes: readonly Sign[]): boolean {
-  const { filters, hidesOutput, hidesErrors } = run.streams;
-  const last = passes.at(-1);
-  const said = lines.filter((line) => line !== "" && !line.startsWith("> "));
-  if (!last) return said.length === 0 && isSilent(check, lines) && !hidesOutput && !hidesErrors && isUncut(run, lines);
-  if (ONE_SUMMARY.test(check.tool)) return true;
-  const selects = filters.filter(([name]) => !/^(?:head|tail|tee|cat)$/.test(name ?? ""));
-  if (selects.some((words) => !/fail|test result|\bTests\b/i.test(words.join(" ")))) return false;
-  if (!isUncut({ ...run, streams: { ...run.streams, filters: filters.filter(([name]) => name === "head") } }, lines))
-    return false;
-  const after = said.slice(said.findLastIndex((line) => line.endsWith(last.line)) + 1);
-  if (rivals.length === 0 && after.some((line) => ALARMING.test(line) && !/\b0\b/.test(line))) return false;
-  // Go reports each package apart, and a script such as `check` is several checks.
-  if (check.tool === "go test") return isUncut(run, lines);
-  if (check.kind === "test" || check.script === null || check.family === "jvm") return true;
-  return (
-    after.length <= 3 &&
-    (isUncut(run, lines) || (check.script.includes(check.kind) && lines.findLast(Boolean)?.startsWith("> ") === false))
-  );
-}
-
-/** For a script, its banner names the programs that it runs. */
-function isSilent({ tool, script }: Check, lines: readonly string[]): boolean {
-  if (script === null) return SILENT.test(tool);
-  const programs = lines
-    .findLast((line) => line.startsWith("> "))
-    ?.slice(2)
-    .split(" && ");
-  return programs?.every((program) => SILENT.test(program.split(" ")[0] ?? "")) ?? false;
-}
-
-/** No filter dropped a line. A host may trim blank lines from the ends, so there must be room to spare. */
-function isUncut({ streams }: Run, lines: readonly string[]): boolean {
-  return (
-    !streams.hidesOutput &&
-    streams.filters.every(([name, ...args]) => {
-      if (name === "tee" || name === "cat") return true;
-      const limit = args.includes("-c") ? 0 : Number(/^(?:-n? ?)(\d+)$/.exec(args.join(" ") || "-10")?.[1] ?? 0);
-      return (name === "head" || name === "tail") && (lines.length === 0 || lines.length + 2 < limit);
-    })
-  );
-}
-
 function summaryOf(signs: readonly Sign[], check: Check): Pick<Verdict, "summary"> {
   const own = signs.filter(({ kind }) => kind === check.kind);
-  const last = (own.length > 0 ? own : signs).at(-1);
+  const counts = own.filter(({ line }) => /\d/.test(line));
+  const last = [counts, own, signs].find((found) => found.length > 0)?.at(-1);
   // One of several summaries would pass for the whole.
   const partial = signs.filter(({ verdict }) => verdict === "passed").length > 1;
   return last && !partial ? { summary: oneLine(last.line.replace(/^=+|=+$/g, ""), MAX_SUMMARY) } : {};

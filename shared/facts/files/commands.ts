@@ -3,10 +3,10 @@ import type { FileChange } from "../../schema/session.ts";
 import { isQuiet, names } from "../shell/clues.ts";
 import { optionsOf } from "../shell/options.ts";
 import { GLOB, plain } from "../shell/run.ts";
-import { doubtDeletion, type Ledger, move, remove, seeFolder, write } from "./ledger.ts";
+import { doubtDeletion, forget, type Ledger, move, remove, seeFolder, write } from "./ledger.ts";
 import { nodeNamed, nodesMatching, pathNamed, type Scene, succeeded } from "./operands.ts";
 import { followFind, followRm, followRmdir, followXargs } from "./removals.ts";
-import { filesPatchedBy, filesWrittenBy } from "./scripts.ts";
+import { filesPatchedBy, filesRiskedBy, filesWrittenBy } from "./scripts.ts";
 import { followRename, followTransfer } from "./transfers.ts";
 import type { PathNode, Stamp } from "./tree.ts";
 
@@ -112,6 +112,10 @@ function followScript(scene: Scene): void {
   const script =
     optionsOf(args, ["-c", "-e"]).value("-c", "-e") ?? (args.every((arg) => arg.startsWith("-")) ? input : null);
   for (const path of filesWrittenBy(script ?? "")) writeTo(scene, path, false);
+  for (const path of filesRiskedBy(script ?? "")) {
+    const node = /\w/.test(path) ? nodeNamed(scene, path) : null;
+    if (node) forget(node, scene.stamp.time);
+  }
 }
 
 export function followPatch(scene: Scene): void {

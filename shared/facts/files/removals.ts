@@ -1,6 +1,6 @@
 import { names } from "../shell/clues.ts";
 import { optionsOf } from "../shell/options.ts";
-import { GLOB, isLiteral, plain } from "../shell/run.ts";
+import { GLOB, isLiteral, plain, UNKNOWN } from "../shell/run.ts";
 import { forget, MAX_FOLLOWED_IN_FOLDER, remove } from "./ledger.ts";
 import { isRegenerated } from "./noise.ts";
 import { MAX_SEARCHED, nodeNamed, nodesAtRisk, type Scene, succeeded } from "./operands.ts";
@@ -17,6 +17,7 @@ export function followRm(scene: Scene, args: readonly string[] = scene.run.args)
   const gone = succeeded(run) || (run.sure && run.name === "rm" && run.streams.hidesErrors && run.result === "unknown");
   for (const word of options.operands) {
     if (refusals.some((line) => names(line, word))) continue;
+    if (word === UNKNOWN && run.result !== "failed") doubtListed(scene, substituted(run.text) ?? run.streams.source);
     for (const node of nodesAtRisk(scene, word)) {
       if (node.children && !recursive) continue;
       if (!gone || options.has("-i")) forget(node, scene.stamp.time);
@@ -55,10 +56,8 @@ export function followFind(scene: Scene, args: readonly string[]): void {
 export function followXargs(scene: Scene): void {
   const [source, ...args] = scene.run.streams.source ?? [];
   if (!scene.run.args.some((arg) => arg === "rm" || arg === "mv")) return;
-  const unsure: Scene = { ...scene, run: { ...scene.run, sure: false } };
-  if (source === "find") followFind(scene.run.args.includes("rm") ? scene : unsure, args);
-  else if (source === "ls" || source === "echo")
-    followRm(unsure, ["-r", ...args.filter((arg) => !arg.startsWith("-"))]);
+  if (source === "find" && scene.run.args.includes("rm")) followFind(scene, args);
+  else doubtListed(scene, scene.run.streams.source);
 }
 
 export function followRmdir(scene: Scene): void {
@@ -68,6 +67,21 @@ export function followRmdir(scene: Scene): void {
     folder.children ??= new Map();
     forget(folder, 0);
   }
+}
+
+/** Whatever this command lists may have been removed. */
+function doubtListed(scene: Scene, lister: readonly string[] | null): void {
+  const [name, ...args] = lister ?? [];
+  const unsure: Scene = { ...scene, run: { ...scene.run, sure: false } };
+  if (name === "find") followFind(unsure, args);
+  else if (name === "ls" || name === "echo")
+    followRm(unsure, ["-r", ...args.filter((arg) => !arg.startsWith("-") && arg !== UNKNOWN)]);
+}
+
+/** The words of the `$(ls …)` or `$(find …)` in a command, roughly. */
+function substituted(text: string): string[] | undefined {
+  const inner = /\$\(((?:ls|find) [^)|$]{1,500})/.exec(text)?.[1];
+  return inner?.replace(/["']/g, "").replace(/[*?]/g, `${GLOB}$&`).trim().split(/ +/);
 }
 
 function removeUnlessRemade({ ledger, places, stamp }: Scene, node: PathNode): void {

@@ -12,6 +12,7 @@ const WRITES = new RegExp(
 );
 const ASSIGNED =
   /(?:^|; ?)(?:const |let |var )?(\w{1,40}) ?= ?(?:(?:pathlib\.)?Path\()?["']([^"'\n{}$]{1,300})["']\)?(?=;|$)/gm;
+const REMOVES = /\b(?:os\.(?:remove|rename|replace)|shutil\.(?:move|rmtree)|unlink|(?:unlink|rm|rename)Sync)\(/;
 const MAX_SCRIPT_LENGTH = 200_000;
 
 /** The files that a script writes at its top level, where no condition or loop can skip the write. */
@@ -34,6 +35,20 @@ export function filesWrittenBy(script: string): string[] {
     }
   }
   return written;
+}
+
+/** In a script that removes or renames, every spelled-out path on such a line, or else anywhere, may be gone. */
+export function filesRiskedBy(script: string): string[] {
+  if (script.length > MAX_SCRIPT_LENGTH || !REMOVES.test(script)) return [];
+  const pathsIn = (text: string): string[] =>
+    [...text.matchAll(/["']([\w@./-]{1,300})["']/g)].map(([, path = ""]) => path);
+  const named = script
+    .split("\n")
+    .filter((line) => REMOVES.test(line))
+    .map(pathsIn);
+  return named.every((paths) => paths.length > 0)
+    ? named.flat()
+    : pathsIn(script).filter((path) => /\w\.\w+$/.test(path));
 }
 
 /** The changes of a git diff, or of the `*** Begin Patch` form. */

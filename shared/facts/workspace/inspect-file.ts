@@ -2,11 +2,12 @@ import { createHash } from "node:crypto";
 import { lstatSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { isWithin } from "../../system/workspace.ts";
+import { MARKER_START } from "../../text/secrets/detector.ts";
 
 export const MAX_HASHED_FILE_BYTES = 16 * 1024 * 1024;
 export const MAX_HASHED_TOTAL_BYTES = 64 * 1024 * 1024;
 
-/** `unknown` is a path outside the workspace, or one that may not be looked at. */
+/** `unknown` is a path outside the workspace, a redacted one, or one that may not be looked at. */
 export interface FileOnDisk {
   state: "file" | "folder" | "missing" | "unknown";
   /** Absent for a pipe, a link out of the workspace, and a file past the size limits. */
@@ -21,7 +22,7 @@ export function fileInspector(workspace: string, sessionFolder: string): (path: 
   let budget = MAX_HASHED_TOTAL_BYTES;
   return (path) => {
     const location = resolve(workspace, sessionFolder, path);
-    if (!isWithin(workspace, location)) return { state: "unknown" };
+    if (!isWithin(workspace, location) || path.includes(MARKER_START)) return { state: "unknown" };
     try {
       const entry = lstatSync(location);
       if (entry.isSymbolicLink() && !statSync(location, { throwIfNoEntry: false })) return { state: "file" };

@@ -5,6 +5,7 @@ import { uncommittedPaths } from "../../facts/workspace/checksums.ts";
 import { fileInspector } from "../../facts/workspace/inspect-file.ts";
 import type { WorkFacts } from "../../schema/work-facts.ts";
 import { findWorkspace, isWithin, portablePath, resolveInside } from "../../system/workspace.ts";
+import { MARKER_START } from "../../text/secrets/detector.ts";
 
 const ENTRIES_VISITED = 20_000;
 const LONGEST_PATH = 4096;
@@ -89,7 +90,7 @@ export function compareFiles(workspace: string, facts: WorkFacts, { differing, e
   const unsure: string[] = [];
   const writtenSince = clock(workspace, exportedAt, settled);
   for (const path of doubtful) {
-    const written = settled.has(path) ? false : writtenSince(path);
+    const written = settled.has(path) ? false : path.includes(MARKER_START) ? null : writtenSince(path);
     if (written) settled.set(path, "changed");
     else if (written === null) unsure.push(path);
   }

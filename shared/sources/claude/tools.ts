@@ -61,7 +61,7 @@ export function outcomeOf(action: ToolAction, isError: boolean, output: string, 
     if (backgroundId(output, record) !== null) return ended("running");
     // A non-zero exit is excused by the line's last command alone, though an earlier one may have failed.
     const excused = details.returnCodeInterpretation && action.type === "shell" && action.command.includes("&&");
-    return ended(excused ? "running" : "ok");
+    return ended(excused ? "unrecorded" : "ok");
   }
   const isShell = action.type === "shell";
   const code = EXIT_LINE.exec(opening)?.[1];

@@ -88,7 +88,7 @@ function outcomeOf(opening: string, code: number | null, output: JsonObject, act
   if (sandboxed) return exited(Number(sandboxed));
   if (output.success === false || FAILED.test(opening)) return ended("error");
   if (action.type === "edit") return ended(/^(?:Success|Done)/.test(opening) ? "ok" : "error");
-  return ended(action.type === "shell" ? "running" : "ok");
+  return ended(action.type === "shell" ? "unrecorded" : "ok");
 }
 
 export function patchIn(patch: unknown, folder: string | null, home: string | null): ToolAction {

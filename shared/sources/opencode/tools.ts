@@ -83,5 +83,5 @@ function outcomeOf(action: ToolAction, error: string | null, output: string, met
   if (action.type !== "shell") return ended("ok");
   const code = integerOf(metadata.exit);
   if (code !== null) return exited(code);
-  return ended(metadata.exit === null || STOPPED.test(output.slice(-1000)) ? "interrupted" : "running");
+  return ended(metadata.exit === null || STOPPED.test(output.slice(-1000)) ? "interrupted" : "unrecorded");
 }

@@ -82,7 +82,6 @@ test.each([
   ["cd web && npm test", "bash: line 1: cd: web: No such file or directory", 1, []],
   ["pytest", "bash: pytest: command not found", 127, []],
   ["npm run types | tail", "\n> app@1.0.0 types\n> tsc --noEmit\n", 0, ["npm run types | tail: passed"]],
-  ["cargo test | tail -1", "test result: ok. 0 passed; 0 failed", 0, ["cargo test | tail -1: hidden"]],
   ["node node_modules/.bin/jest", "broken", 1, ["node node_modules/.bin/jest: failed"]],
   ["pytest gone.py", "ERROR: file or directory not found: gone.py", 4, []],
   ["npm test &", "(no output)", 0, ["npm test: background"]],
@@ -94,6 +93,56 @@ test.each([
   ["npm install -D vitest && npx tsc --version && echo npm test && npm ci", "done", 0, []],
 ])("%s that printed %j and exited %i", async (command, output, code, expected) => {
   expect(outcomesOf(await factsOf([bash(command, output, code)]))).toEqual(expected);
+});
+
+const banner = (name, programs) => `\n> ${name}@1.0.0 check\n> ${programs}\n\n`;
+const CHECKED = "Checked 9 files in 4ms. No fixes applied.\n";
+const NO_DOC_TESTS = "test result: ok. 0 passed; 0 failed\n\n";
+
+test.each([
+  ["npm run check | tail -5", banner("app", "biome check && tsc") + CHECKED, "passed"],
+  ["npm run check | tail -3", `${PASS}\n\n`, "passed"],
+  ["npm run check | tail -5", CHECKED + banner("last-package", "tsc"), "hidden"],
+  ["npm run check | tail -5", banner("last-package", "tsc").trim(), "hidden"],
+  ["npm test --workspaces | tail -3", `${PASS}\n\n`, "hidden"],
+  ["npm test | grep -v warning", PASS, "passed"],
+  ["npm test | grep -vi fail", PASS, "hidden"],
+  ["yarn lint | tail -1", "Done in 2.41s.", "passed"],
+  ["bun run typecheck 2>&1 | tail", "$ tsc --noEmit\n", "passed"],
+  ["npx eslint . | tail -1", "\n", "hidden"],
+  ["npx eslint . | tail", "✖ 1 problem (0 errors, 1 warning)\nESLint found too many warnings (maximum: 0).", "failed"],
+  ["timeout 5 npx tsc | tail", "(no output)", "hidden"],
+  ["node --test | tail -3", "# fail 0\n# cancelled 0\n# skipped 0", "passed"],
+  ["node --test | tail", "# tests 0\n# pass 0\n# fail 0", "no-tests"],
+  ["npx playwright test | tail -2", "    [chromium] › a.spec.ts:3:1 › opens\n  5 passed (4.2s)", "hidden"],
+  ["pytest | tail", "FAIL Required test coverage of 90% not reached.\n=== 2 passed in 0.1s ===", "failed"],
+  ["pytest | tail", "!!!!! KeyboardInterrupt !!!!!\n=== 2 passed in 0.1s ===", "interrupted"],
+  ["cargo test | tail -2", NO_DOC_TESTS, "passed"],
+  ["cargo test adds | tail -2", NO_DOC_TESTS, "hidden"],
+  ["timeout 9 cargo test | tail", "test result: ok. 2 passed; 0 failed\n\nrunning 3 tests", "hidden"],
+  ["go test ./... | tail -1", "ok  \tapp/b\t0.1s", "passed"],
+  ["go vet ./... 2>&1 | tail", "# app/a\nvet: a/a.go:2:13: undefined: x", "failed"],
+  ["ctest", "No tests were found!!!", "no-tests"],
+  ["ctest 2>&1", "****\nNo test configuration file found!\n****", "no-tests"],
+])("%s that printed %j is %s", async (command, output, outcome) => {
+  expect(outcomesOf(await factsOf([bash(command, output)]))).toEqual([`${command}: ${outcome}`]);
+});
+
+test("a run that a time limit ended midway is no failure", async () => {
+  const facts = await factsOf([bash("timeout 9 go test ./...", "ok  \tapp/a\t0.1s", 124)]);
+  expect(outcomesOf(facts)).toEqual(["timeout 9 go test ./...: interrupted"]);
+});
+
+test("a commit hook settles the piped run that was typed on the same files", async () => {
+  const typed = bash("npm run check | tail -5", CHECKED + banner("last-package", "tsc"));
+  const commit = bash("git commit -m 'Add a'", `${banner("app", "tsc")}[main 1a2b3c4] Add a`);
+  expect(outcomesOf(await factsOf([typed, commit]))).toEqual(["npm run check | tail -5: passed"]);
+  expect(outcomesOf(await factsOf([typed, edit("a.ts"), commit]))).toEqual(["npm run check: passed"]);
+});
+
+test("a check that names full paths has no folder", async () => {
+  const { checks } = await factsOf([bash("cd test && pytest /home/dev/app/test/a.py && pytest b.py")]);
+  expect(checks.map(({ cwd }) => cwd)).toEqual([undefined, "test"]);
 });
 
 test("a run that timed out is no pass, even after a passing summary", async () => {

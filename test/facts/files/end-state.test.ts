@@ -28,6 +28,10 @@ test.each([
   ],
   ["rm -rf src", { "src/": "deleted", "src/a.ts": "deleted", "src/b.ts": "deleted" }],
   ["rm src/a*", aDeleted],
+  ["rm $(ls src/a.*)", onlyB],
+  ["find src -name a.ts | while read f; do rm $f; done", onlyB],
+  [`python3 -c "import os; os.remove('src/a.ts')"`, onlyB],
+  [`node -e "const f = 'src/a.ts'\nfs.unlinkSync(f)"`, onlyB],
   ["rm src/{a,z}.ts", { ...aDeleted, "src/z.ts": "deleted" }],
   ['DIR=src; rm "$DIR/a.ts"', aDeleted],
   [

@@ -5,7 +5,8 @@ import { delimiter, join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { readGitState } from "../../../shared/facts/workspace/git-state.ts";
 import { MAX_HASHED_FILE_BYTES } from "../../../shared/facts/workspace/inspect-file.ts";
-import { bash, edit, write } from "../../support/pi-session.ts";
+import { handoff } from "../../support/cli.ts";
+import { bash, edit, piRecords, readPacket, sessionFile, user, write } from "../../support/pi-session.ts";
 import { git, repository, scratch, writeFiles } from "../../support/scratch.ts";
 import { factsOf } from "../../support/work-facts.ts";
 
@@ -35,6 +36,22 @@ test("the disk has the last word, and git adds what no call shows", async () => 
     unstaged: ["before.ts", "script.ts"],
     untracked: [],
   });
+});
+
+test("names from git are redacted, and a redacted name is neither deleted nor drift", async () => {
+  const env = { XDG_CONFIG_HOME: scratch({ "handoff/config.toml": "redact_patterns = ['ACME-\\d+']" }) };
+  const root = repository({ "ACME-1.ts": "a" });
+  git(root, "switch", "-c", "ACME-2");
+  writeFiles(root, { "ACME-1.ts": "b", "ACME-3.md": "c" });
+  const session = sessionFile(piRecords([user("Go."), edit("ACME-1.ts")], { cwd: root }));
+  const packet = readPacket((await handoff(["export", session], { cwd: root, env })).stdout.split("\n")[0]);
+  expect(JSON.stringify(packet)).not.toContain("ACME");
+  expect(packet.facts.files.map(({ status, evidence }) => [status, evidence])).toEqual([
+    ["changed", null],
+    ["changed", 3],
+  ]);
+  const drift = JSON.parse((await handoff(["verify", "--json"], { cwd: root, env })).stdout);
+  expect(drift).toMatchObject({ status: "unknown", branch: null, files: [] });
 });
 
 test("another folder's session gets no git state and no hashes", async () => {

@@ -72,7 +72,7 @@ test.each([
   ['{"output":"command timed out","metadata":{"exit_code":124}}', "command timed out", "interrupted", 124],
   ["exec command rejected by user", "exec command rejected by user", "not-run", null],
   ["aborted by user after 2s", "aborted by user after 2s", "interrupted", null],
-  ["no header", "no header", "running", null],
+  ["no header", "no header", "unrecorded", null],
 ])("the shell output %j is read", async (raw, text, status, exitCode) => {
   const { calls, events } = await read(
     rollout([tool("c", "shell", { command: ["bash", "-lc", "make"], workdir: "web" }, raw)]),

@@ -34,7 +34,7 @@ test("synthetic text is no prompt, a summary is a summary, and a `!` command is 
 test.each([
   [{ metadata: { exit: 1 } }, "error", 1],
   [{ metadata: { exit: null } }, "interrupted", null],
-  [{ metadata: {} }, "running", null],
+  [{ metadata: {} }, "unrecorded", null],
   [{ status: "error", error: "Tool execution aborted" }, "interrupted", null],
   [{ status: "error", error: "The user rejected permission to use this specific tool call." }, "not-run", null],
 ])("a shell call with the state %j is %s", async (state, status, exitCode) => {
