@@ -17,6 +17,9 @@ export const MCP_PATH = "/mcp";
 /** The same as the SDK's limit for one message on standard input. */
 export const MCP_BODY_LIMIT = 10 * 1024 * 1024;
 
+/** The bodies of all requests in progress. One request alone is held only to its own limit. */
+export const BODIES_AT_ONCE_LIMIT = 100_000_000;
+
 export interface Route {
   method: "GET" | "POST";
   path: string;
@@ -56,6 +59,7 @@ export async function serveHttp(service: Service, place: Place, listener: Listen
     ),
   ]);
 
+  let inProgress = 0;
   const server = createServer((request, response) => {
     if (!guards.every((passes) => passes(request, response))) return;
     if (!bearsToken(request.headers.authorization, listener.token)) {
@@ -65,6 +69,15 @@ export async function serveHttp(service: Service, place: Place, listener: Listen
     const path = request.url?.split("?")[0]?.replace(/\/$/, "");
     const handler = handlers.get(`${request.method} ${path}`);
     if (!handler) return refuse(response, 404, `Nothing is served here. MCP is at ${MCP_PATH}.`);
+    const bytes = Math.min(Number(request.headers["content-length"] ?? 0), service.bodyLimit);
+    if (inProgress > 0 && inProgress + bytes > BODIES_AT_ONCE_LIMIT) {
+      response.setHeader("retry-after", "1");
+      return refuse(response, 429, "The server is busy with other large requests. Send this one again.");
+    }
+    inProgress += bytes;
+    response.once("close", () => {
+      inProgress -= bytes;
+    });
     handler(request, response).catch(listener.onError);
   });
   server.on("close", () => void mcp.close());
