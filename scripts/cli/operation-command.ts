@@ -21,7 +21,7 @@ export function addOperations(parent: Command, operations: readonly Operation[],
   }
 }
 
-export function bindOperation(command: Command, operation: Operation): void {
+function bindOperation(command: Command, operation: Operation): void {
   const { properties: own = {}, required = [] } = inputJsonSchema(operation);
   const inner = (operation.cli?.spread ?? []).map((field) => typeof own[field] === "object" && own[field].properties);
   const properties: typeof own = Object.assign({ ...own }, ...inner, own);

@@ -3,6 +3,7 @@ import { parseJson } from "../schema/json.ts";
 import { ifUnlocked, withLock } from "../system/lock.ts";
 import { replaceFile } from "../system/replace-file.ts";
 import { readTextFile } from "../system/text-file.ts";
+import { DAY_MS } from "../text/units.ts";
 import { byAge } from "./list.ts";
 import { absorb } from "./merge.ts";
 import { hasMemory, memoryLock, pathsIn, statePath } from "./places.ts";
@@ -30,7 +31,6 @@ export interface CleanupResult extends Damage, Disabled {
 
 type Changes = Pick<CleanupResult, "auto_merged_exact" | "injected_sidecars_removed">;
 
-const DAY_MS = 86_400_000;
 /** A younger draft may belong to a process that is still writing. */
 const DRAFT_AGE_MS = 60_000;
 

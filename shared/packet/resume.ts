@@ -20,7 +20,7 @@ import type { Origin } from "./store/origin.ts";
 import { openAndCompare } from "./verify.ts";
 
 /** With its final line break. */
-export const RESUME_LIMIT = 10_000;
+const RESUME_LIMIT = 10_000;
 const ITEMS_TRIED = [12, 6, 3, 1, 0];
 
 export interface ResumeOptions extends FindOptions {

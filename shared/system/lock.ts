@@ -1,9 +1,11 @@
 // The lock is a folder that holds one file, named for its owner. It is put in place whole, by a rename, and a dead
 // owner's lock is broken by removing that very file, so two waiters can never break each other's.
+
 import { mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf, HandoffError, messageOf } from "./errors.ts";
+import { isRunning } from "./is-running.ts";
 
 const WAIT_MS = 30_000;
 /** After this, the owner's process id is taken to have passed to another program. */
@@ -64,13 +66,5 @@ function release(lock: string, owner: string | undefined): void {
     rmdirSync(lock);
   } catch {
     // The next owner has moved in already.
-  }
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) === "EPERM";
   }
 }

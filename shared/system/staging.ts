@@ -1,12 +1,13 @@
 // Work in progress lives in a self-ignoring folder named after its process, and is published by rename.
+
 import { lstatSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
-import { codeOf } from "./errors.ts";
+import { DAY_MS } from "../text/units.ts";
+import { isRunning } from "./is-running.ts";
 import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER } from "./private-folder.ts";
 
 const STAGING_NAME = /^\.handoff-tmp-(\d+)-(\w*)-\w+$/;
-const ABANDONED_AFTER_MS = 24 * 60 * 60 * 1000;
 
 /** Runs `work` in a new folder inside `parent`, and removes what is left of it. Sweeps what dead processes left. */
 export function withStaging<Result>(parent: string, work: (folder: string) => Result): Result {
@@ -32,16 +33,8 @@ function sweep(parent: string, machine: string): void {
     const path = join(parent, name);
     const age = Date.now() - (lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0);
     // A process id says nothing about another machine or container that shares this folder.
-    if ((owner === machine && !isAlive(Number(pid))) || age > ABANDONED_AFTER_MS) {
+    if ((owner === machine && !isRunning(Number(pid))) || age > DAY_MS) {
       rmSync(path, { recursive: true, force: true });
     }
-  }
-}
-
-function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) === "EPERM";
   }
 }

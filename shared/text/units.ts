@@ -1,5 +1,7 @@
 import { count } from "./plural.ts";
 
+export const DAY_MS = 86_400_000;
+
 const SECONDS = { day: 86_400, hour: 3600, minute: 60 };
 const BYTES = { GB: 1e9, MB: 1e6, kB: 1e3 };
 

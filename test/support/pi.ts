@@ -21,7 +21,7 @@ function piLine(name, node, folder) {
 }
 
 /** The environment of a Pi whose only models are `mock/m1` and `mock/m2`, at `url`. */
-export function piEnvironment(line, url, { settings = {}, files = {} } = {}) {
+function piEnvironment(line, url, { settings = {}, files = {} } = {}) {
   const mock = { baseUrl: url, api: "openai-completions", apiKey: "dummy", models: [{ id: "m1" }, { id: "m2" }] };
   const defaults = { retry: { enabled: false }, compaction: { keepRecentTokens: 20 } };
   const chosen = url ? { defaultProvider: "mock", defaultModel: "m1" } : {};

@@ -24,7 +24,7 @@ export async function packetIn(workspace = repository(), items = WORK, { session
   return { ...(await exported(records, { workspace, ...options })), workspace };
 }
 
-export function rewrite(file, change) {
+function rewrite(file, change) {
   writeFileSync(file, change(readFileSync(file, "utf8")));
 }
 

@@ -7,7 +7,7 @@ import { isWithin, portablePath } from "../../system/workspace.ts";
 import { escapeRegExp } from "../../text/escape-regexp.ts";
 import type { AnyPacketHead } from "../reading/head.ts";
 
-export const SEARCH_LIMIT = 500;
+const SEARCH_LIMIT = 500;
 /** Version 2 has no tool fields, and says this in the first lines of a result. */
 const VERSION_2_FAILURE = /^(?:is_error: true|exit_code: -?[1-9]\d*)$/m;
 

@@ -13,7 +13,7 @@ import { excerptOf, renderExcerpt, type ShownMessage } from "./excerpt.ts";
 import { matcherFor } from "./filter.ts";
 import { formatRanges, parseSelection, type Range, rangesWithin } from "./selection.ts";
 
-export const SHOW_LIMIT = 10_000;
+const SHOW_LIMIT = 10_000;
 /** Characters of a message: alone, in a range, as the user's own words, and as a search hit. */
 const LENGTHS = { alone: 8000, range: 2000, words: 1000, hit: 300 };
 const LAST_MESSAGES = 10;

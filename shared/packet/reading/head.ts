@@ -5,7 +5,7 @@ import type { JsonObject } from "../../schema/json.ts";
 import { briefingSchema, type PacketHead, packetHeadSchema } from "../../schema/packet.ts";
 import { describeIssues } from "../../system/validate.ts";
 import { packetIdOf, versionOf } from "./identity.ts";
-import { type PacketBody, type RawPacket, rawPacketOf, readPacketFile } from "./packet-file.ts";
+import { type PacketBody, type RawPacket, readPacketFile } from "./packet-file.ts";
 import { damaged } from "./refusal.ts";
 
 /** A version 2 packet has no facts, and no limit on its briefing or warnings. */
@@ -16,7 +16,7 @@ export interface AnyPacketHead extends Omit<PacketHead, "handoff_version" | "fac
 
 /** Pass it to `readMessages` for the evidence. */
 export interface ReadPacket {
-  /** Its `handoff.json`, or words that name a packet held in memory. */
+  /** Its `handoff.json`. */
   file: string;
   head: AnyPacketHead;
   body: PacketBody;
@@ -24,11 +24,6 @@ export interface ReadPacket {
 
 export function readPacketHead(file: string): ReadPacket {
   return validated(readPacketFile(file), file);
-}
-
-/** The same for a packet that arrived as parsed JSON. */
-export function packetFromValue(value: unknown, name = "The packet"): ReadPacket {
-  return validated(rawPacketOf(value, name), name);
 }
 
 export function validated({ fields, body }: RawPacket, file: string): ReadPacket {

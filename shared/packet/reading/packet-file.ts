@@ -8,7 +8,7 @@ import { size } from "../../text/units.ts";
 import { damaged, notAPacket } from "./refusal.ts";
 
 export const HEAD_LIMIT_BYTES = 16_000_000;
-export const REFORMATTED_LIMIT_BYTES = LINE_LIMIT_BYTES;
+const REFORMATTED_LIMIT_BYTES = LINE_LIMIT_BYTES;
 export const MESSAGE_START = '{"index":';
 const MESSAGES_OPEN = /^ {2}"messages": \[\r?$/;
 const ENDING = /\n\s*\]\s*\}\s*$/;
@@ -45,7 +45,7 @@ export function readPacketFile(file: string): RawPacket {
   throw notAPacket(file, "it is not one JSON document");
 }
 
-export function rawPacketOf(value: unknown, name: string): RawPacket {
+function rawPacketOf(value: unknown, name: string): RawPacket {
   if (!isObject(value) || value.handoff_version === undefined) throw notAPacket(name, "it has no handoff_version");
   const { messages, ...fields } = value;
   return { fields, body: { values: Array.isArray(messages) ? messages : [] } };

@@ -14,7 +14,7 @@ import { size } from "../../text/units.ts";
 import { packetsFolder } from "../destination.ts";
 import { type Changes, PACK_SUFFIX, PATCH_LIMIT_BYTES } from "./format.ts";
 
-export const NEW_FILES_LIMIT = 5000;
+const NEW_FILES_LIMIT = 5000;
 const DEADLINE_MS = 120_000;
 const OUR_FOLDERS = [":(exclude,glob)**/.handoffs/**", ":(exclude,glob)**/.task-state/**"];
 /** The user's own settings for how a diff looks would make one that `git apply` refuses. */

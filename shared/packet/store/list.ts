@@ -1,11 +1,10 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { allWorktrees, resolveInside } from "../../system/workspace.ts";
+import { DAY_MS } from "../../text/units.ts";
 import { JSON_FILE, PACKETS_FOLDER } from "../layout.ts";
 import { type PacketEntry, packetEntry } from "./entry.ts";
 import { trackedNames } from "./origin.ts";
-
-export const DAY_MS = 86_400_000;
 
 /** The packets in `.handoffs/`, newest first. Damaged ones are there too, each with its `problem`. */
 export async function listPackets(workspace: string, { everyWorktree = false } = {}): Promise<PacketEntry[]> {

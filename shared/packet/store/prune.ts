@@ -1,11 +1,13 @@
 // Removes only folders that hold a packet and nothing but our own files, and each by one rename.
+
 import { readdirSync, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { HandoffError, INVALID_INPUT } from "../../system/errors.ts";
 import { withStaging } from "../../system/staging.ts";
+import { DAY_MS } from "../../text/units.ts";
 import { BRIEFING_FILE, JSON_FILE, MARKDOWN_FILE } from "../layout.ts";
 import type { PacketEntry } from "./entry.ts";
-import { DAY_MS, defaultPacket, listPackets } from "./list.ts";
+import { defaultPacket, listPackets } from "./list.ts";
 import { ARRIVAL_FILE, PATCH_FILE } from "./origin.ts";
 
 const OUR_FILES = new Set([

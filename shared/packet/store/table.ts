@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { columns } from "../../text/columns.ts";
 import { age, size } from "../../text/units.ts";
 import type { PacketEntry } from "./entry.ts";
 import { shortText } from "./labels.ts";
@@ -14,9 +15,7 @@ export function packetTable(workspace: string, packets: readonly PacketEntry[], 
     size(packet.bytes),
     describePacket(workspace, packet, packet === latest),
   ]);
-  const table = [["ID", "EXPORTED", "AGENT", "SIZE", "GOAL"], ...rows];
-  const widths = [0, 1, 2, 3].map((column) => table.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0));
-  return table.map((row) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join("  ")).join("\n");
+  return columns([["ID", "EXPORTED", "AGENT", "SIZE", "GOAL"], ...rows]).join("\n");
 }
 
 /** Its labels come first, so that no goal can hide them. */

@@ -8,7 +8,7 @@ import { readMessages } from "../reading/messages.ts";
 import type { PageMessage } from "./page-data.ts";
 
 export const MAX_MESSAGES = 50_000;
-export const MAX_MESSAGE_CHARACTERS = 100_000;
+const MAX_MESSAGE_CHARACTERS = 100_000;
 export const MAX_PAGE_CHARACTERS = 20_000_000;
 /** However crowded the page is, a prompt or a cited message keeps this much, up to a quarter of the page. */
 const FAVOURED_CHARACTERS = 4000;

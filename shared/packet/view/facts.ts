@@ -101,7 +101,7 @@ export function factCards(facts: Facts, cite: Citations): Children {
   ];
 }
 
-export function badge(text: string, tone = "plain"): Children {
+function badge(text: string, tone = "plain"): Children {
   return h(`span.badge.${tone}`, text);
 }
 

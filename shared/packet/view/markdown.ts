@@ -3,7 +3,7 @@ import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
 import { type Children, h } from "./tree.ts";
 
 /** Lexing is not linear in the worst case, so longer text is shown as it was typed. */
-export const MARKDOWN_LIMIT = 12_000;
+const MARKDOWN_LIMIT = 12_000;
 /** Anything nested deeper is shown as typed too. */
 const MAX_DEPTH = 24;
 

@@ -1,7 +1,9 @@
 // Rewritten after every write, so each part is capped and reads from an index.
+
 import { oneLine } from "../../text/clip.ts";
 import { count } from "../../text/plural.ts";
 import { inert } from "../../text/terminal.ts";
+import { DAY_MS } from "../../text/units.ts";
 import type { Call } from "../call/call.ts";
 import { countRows, NEWEST_FIRST, now, select, tally, WORST_FIRST } from "../store/records.ts";
 import type { Row } from "../store/rows.ts";
@@ -12,7 +14,7 @@ import { OVERVIEW_ORDER, type Overview, overviewOf, overviewTable } from "./over
 const TASKS_SHOWN = 20;
 const ROWS_SHOWN = 10;
 const LINE_CHARACTERS = 160;
-const IDLE_MS = 24 * 3600 * 1000;
+const IDLE_MS = DAY_MS;
 
 const DASHBOARD_HEADER = "DO NOT EDIT: generated from the task store";
 

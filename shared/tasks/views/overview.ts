@@ -1,4 +1,5 @@
 import { oneLine } from "../../text/clip.ts";
+import { columns } from "../../text/columns.ts";
 import type { Task } from "../call/select-task.ts";
 import { cutText, SUMMARY_CHARACTERS } from "../call/shape.ts";
 import { liveClaim } from "../claims/lease.ts";
@@ -36,7 +37,7 @@ export function lastActivity(store: Store, taskRef: string): string | undefined 
 
 /** `>` marks the current task. */
 export function overviewTable(tasks: Overview[], current?: string): string[] {
-  const rows = [
+  return columns([
     ["  Task", "Status", "Holder", "Findings", "Blockers", "Actions", "Last activity", "Objective"],
     ...tasks.map((task) => [
       `${task.task_ref === current ? ">" : " "} ${task.task_ref}`,
@@ -46,12 +47,5 @@ export function overviewTable(tasks: Overview[], current?: string): string[] {
       `${task.last_activity_at.slice(0, 16).replace("T", " ")} UTC`,
       oneLine(task.objective, 50),
     ]),
-  ];
-  const width = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
-  return rows.map((row) =>
-    row
-      .map((cell, column) => cell.padEnd(width(column)))
-      .join("  ")
-      .trimEnd(),
-  );
+  ]);
 }

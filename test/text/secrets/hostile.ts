@@ -30,7 +30,6 @@ export const OPENINGS = [
   ...["MIIEvQIBADAN", "Private-Lines:", "1234567890:AA", "0123456789abcdef0123456789abcdef.", "aaa8Q~", "-sk-ab"],
 ];
 export const VENDOR_OPENINGS = VENDORS.map(([, prefixes]) => prefixes.split(" ")[0] ?? "");
-export const RUNS = ["a", "aB3", " ", "\\", "-", ".a", "a'", "\n", "aB3dE6gH9jK2mN5pQ8\n"];
 
 export function fill(unit: string, length: number): string {
   return unit.repeat(Math.ceil(length / unit.length));
