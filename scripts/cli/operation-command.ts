@@ -43,6 +43,10 @@ function bindOperation(command: Command, operation: Operation): void {
     }
   }
 
+  const needed = required.filter((field) => !positionals.includes(field));
+  const neededFlags = needed.map((field) => `--${flagOf(operation, field)} <value>`);
+  command.usage([...neededFlags, command.usage()].join(" "));
+
   command.action(async () => {
     const given = [
       ...positionals.map((field, position) => [field, command.processedArgs[position]]),

@@ -1,6 +1,6 @@
 import { Command, CommanderError, Option } from "commander";
 import { objectOf } from "../../shared/schema/json.ts";
-import { codeOf, INVALID_INPUT, messageOf } from "../../shared/system/errors.ts";
+import { codeOf, HandoffError, INVALID_INPUT, messageOf } from "../../shared/system/errors.ts";
 import { packageVersion } from "../../shared/system/installation.ts";
 import { COMMANDS } from "./command-table.ts";
 import { note, printJson } from "./output.ts";
@@ -20,15 +20,28 @@ export async function runProgram(args: string[]): Promise<void> {
   }
 }
 
+/** A wrong call fails as any other error does, so it has the same form and honours `--json`. */
+class OurCommand extends Command {
+  override createCommand(name?: string): Command {
+    return new OurCommand(name);
+  }
+
+  override error(message: string): never {
+    const cause = message.replace(/^error: /, "");
+    const quote = cause.startsWith("too many arguments") ? " Put text that has spaces in quotes." : "";
+    const usage = `Usage: ${this.createHelp().commandUsage(this)}\nAdd --help to see more.`;
+    throw new HandoffError(`${cause}${quote}\n${usage}`, INVALID_INPUT);
+  }
+}
+
 function buildProgram(): Command {
-  const program = new Command("handoff")
+  const program = new OurCommand("handoff")
     .description("Pass coding work from one agent to the next.")
     .version(packageVersion())
     .option("--json", "print the result as JSON")
     .option("--workspace-root <dir>", "the project (default: the git root of this folder, else this folder)")
     .option("--cwd <dir>", "another name for --workspace-root")
     .configureHelp({ showGlobalOptions: true })
-    .showHelpAfterError("Add --help to see the usage.")
     .helpCommand(false)
     .exitOverride();
   for (const flag of STORE_FLAGS) program.addOption(new Option(`${flag} <value>`).hideHelp());

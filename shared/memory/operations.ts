@@ -32,7 +32,12 @@ export const saveOperation = defineOperation({
       .describe("Memories to fold into it"),
     ...project,
   }),
-  cli: { name: "save", positionals: ["text"], flags: { tags: "tag", scope_paths: "scope", absorb_ids: "absorb" } },
+  cli: {
+    name: "save",
+    positionals: ["text"],
+    help: { text: "What to remember, in quotes" },
+    flags: { tags: "tag", scope_paths: "scope", absorb_ids: "absorb" },
+  },
   run: async (input, context) => (await import("./save.ts")).save(projectOf(input.project_dir, context), input),
 });
 
@@ -49,7 +54,16 @@ export const queryOperation = defineOperation({
     mark_injected: z.boolean().default(true).describe("Record the results as given"),
     ...project,
   }),
-  cli: { name: "query", positionals: ["text"], flags: { file_paths: "file" } },
+  cli: {
+    name: "query",
+    positionals: ["text"],
+    help: {
+      text: "A topic or a question, in quotes",
+      tool_name: "The tool that is about to run",
+      limit: "The most memories to return (default: the setting memory_query_limit)",
+    },
+    flags: { file_paths: "file" },
+  },
   run: async (input, context) => (await import("./query.ts")).query(projectOf(input.project_dir, context), input),
 });
 
@@ -72,7 +86,13 @@ export const cleanupOperation = defineOperation({
     stale_days: z.int().min(0).optional(),
     ...project,
   }),
-  cli: { name: "cleanup" },
+  cli: {
+    name: "cleanup",
+    help: {
+      apply_exact_merges: "Merge the exact duplicates",
+      stale_days: "Days without use that make a memory stale (default: the setting memory_stale_days)",
+    },
+  },
   run: async (input, context) => (await import("./cleanup.ts")).cleanup(projectOf(input.project_dir, context), input),
 });
 

@@ -1,6 +1,8 @@
 // A session saved as one JSON document, and the reasons why a file may be no session at all.
+
 import { isObject, type JsonObject, objectOf } from "../schema/json.ts";
 import { HandoffError } from "../system/errors.ts";
+import { cliCommand } from "../system/installation.ts";
 import { LINE_LIMIT_BYTES } from "../system/lines.ts";
 import { size } from "../text/units.ts";
 import { SOURCES } from "./list.ts";
@@ -45,11 +47,14 @@ export function parseDocument(
 }
 
 export function unrecognised(file: string, record: JsonObject, from: string | undefined): HandoffError {
-  if ("handoff_version" in record) return notASession(`${file} is already a packet. Read it with "handoff resume".`);
+  if ("handoff_version" in record)
+    return notASession(`${file} is already a packet. To read it, run: ${cliCommand("resume", file)}`);
   const actual = SOURCES.find((source) => source.recognises(record));
   if (actual) return notASession(`${file} is a ${actual.name} session, not a ${from} one. Leave out --from.`);
   const formats = from ?? SOURCES.map((source) => source.name).join(", ");
-  return notASession(`${file} is not a session in a known format (${formats}). Run "handoff sessions" to find one.`);
+  return notASession(
+    `${file} is not a session in a known format (${formats}). To find one, run: ${cliCommand("sessions")}`,
+  );
 }
 
 /** V8's own message may quote the file, which is not redacted yet. */

@@ -1,8 +1,10 @@
 // Tells a file's format by its content, and feeds its records to that format's reader.
+
 import { closeSync, fstatSync, openSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import type { JsonObject } from "../schema/json.ts";
 import { codeOf, HandoffError, INVALID_INPUT, messageOf } from "../system/errors.ts";
+import { cliCommand } from "../system/installation.ts";
 import { chunksOf } from "../system/lines.ts";
 import { shortName } from "./agent-name.ts";
 import { parseDocument, unrecognised } from "./document.ts";
@@ -126,11 +128,14 @@ function openSession(file: string): number {
   } catch (error) {
     const cause = codeOf(error) === "ENOENT" ? "there is no such file" : messageOf(error);
     throw new HandoffError(
-      `Cannot read ${file}: ${cause}. Run "handoff sessions" to find a session.`,
+      `Cannot read ${file}: ${cause}. To find a session, run: ${cliCommand("sessions")}`,
       "unreadable_session",
     );
   }
   if (!fstatSync(fd).isDirectory()) return fd;
   closeSync(fd);
-  throw new HandoffError(`${file} is a folder. Name a session file, or run "handoff sessions".`, "unreadable_session");
+  throw new HandoffError(
+    `${file} is a folder. Name a session file, or run: ${cliCommand("sessions")}`,
+    "unreadable_session",
+  );
 }

@@ -115,7 +115,7 @@ test.each([
   ["memory_query_limit", "0", "a whole number from 1"],
   ["memory_dup_threshold", "0,8", "a number from 0 to 1"],
   ["memory_limit", "3", 'no setting "memory_limit"'],
-  ["auto_export", "maybe", "expected boolean"],
+  ["auto_export", "maybe", "expected true or false"],
   ["redact_patterns", "(", "regular expression"],
 ])("config refuses %s = %s", async (name, value, cause) => {
   const home = scratch();

@@ -15,15 +15,18 @@ import { type CliContext, contextOf } from "../context.ts";
 import { note, print, printJson } from "../output.ts";
 
 const NAMES = [...Object.keys(DEFAULT_MEMORY_SETTINGS), ...USER_SETTINGS];
+/** People type these from habit, as with git and npm. */
+const VERBS = ["get", "set", "list"];
 
 export function define(command: Command): void {
   command
     .argument("[name]", NAMES.join(", "))
     .argument("[value...]", "the new value; one word for each item of a list")
     .option("--reset", "put the setting back to its default")
-    .action(async (key: string | undefined, words: string[], { reset = false }: { reset?: boolean }) => {
+    .action(async (_name, _value, { reset = false }: { reset?: boolean }) => {
+      const [key, ...words] = VERBS.includes(command.args[0] ?? "") ? command.args.slice(1) : command.args;
       const context = contextOf(command);
-      if (reset && (key === undefined || words.length > 0)) command.error("error: --reset takes a name and no value");
+      if (reset && (key === undefined || words.length > 0)) command.error("--reset takes a name and no value");
       if (key === undefined) return showAll(context);
       const name = key
         .toLowerCase()

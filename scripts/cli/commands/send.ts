@@ -64,7 +64,9 @@ async function send(reference: string | undefined, flags: Flags, command: Comman
   if (!json) print(attempts.map(describeAttempt).join("\n"));
   const receiver = plan.targets.find(({ name }) => name === attempts.at(-1)?.agentId);
   if (!success || !receiver) {
-    const next = "Mend the cause and send again: a handoff receiver stores it only once.";
+    const next = attempts.some(({ reason }) => reason === "unauthorized")
+      ? "Register the agent again with --token-file PATH or --token-env NAME for its token, and send again."
+      : "Mend the cause and send again: a handoff receiver stores it only once.";
     throw new HandoffError(`No agent confirmed packet ${plan.packetId}. ${next}`, "not_delivered", outcome);
   }
   if (json) printJson({ ok: true, agent: receiver.name, ...outcome });

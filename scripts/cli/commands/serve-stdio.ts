@@ -11,6 +11,11 @@ export function define(command: Command): void {
       import("../../mcp/server.ts"),
       import("@modelcontextprotocol/server/stdio"),
     ]);
-    serveStdio(serverFactory(operations, place), { onerror: (error) => note(`handoff: ${error.message}`) });
+    serveStdio(serverFactory(operations, place), { onerror });
   });
+}
+
+/** The message of a schema error is pages of JSON. */
+function onerror(error: Error): void {
+  note(`handoff: ${"issues" in error ? "Skipped a line that is not a JSON-RPC message." : error.message}`);
 }

@@ -1,7 +1,9 @@
 // In our own layout a packet is read a line at a time. Any other spelling of the same JSON is parsed whole.
+
 import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { isObject, type JsonObject, parseJson } from "../../schema/json.ts";
 import { HandoffError } from "../../system/errors.ts";
+import { cliCommand } from "../../system/installation.ts";
 import { LINE_LIMIT_BYTES, linesOf } from "../../system/lines.ts";
 import { readTextFile } from "../../system/text-file.ts";
 import { size } from "../../text/units.ts";
@@ -42,7 +44,8 @@ export function readPacketFile(file: string): RawPacket {
   if (text.includes("\0")) throw notAPacket(file, "it is binary or UTF-16, where UTF-8 JSON was expected");
   if (text.trim() === "") throw damaged(file, "it is empty");
   if (text.includes('"handoff_version"')) throw damaged(file, "it is cut short, or is not valid JSON");
-  throw notAPacket(file, "it is not one JSON document");
+  const asSession = file.endsWith(".jsonl") ? `If it is a session, run: ${cliCommand("export", file)}` : undefined;
+  throw notAPacket(file, "it is not one JSON document", asSession);
 }
 
 function rawPacketOf(value: unknown, name: string): RawPacket {

@@ -6,8 +6,11 @@ export function damaged(name: string, cause: string): HandoffError {
   return new HandoffError(`${name} is damaged: ${cause}. ${next}`, "damaged_packet");
 }
 
-export function notAPacket(name: string, cause: string): HandoffError {
-  const next = "Name a packet's id, its folder or its handoff.json.";
+export function notAPacket(
+  name: string,
+  cause: string,
+  next = "Name a packet's id, its folder or its handoff.json.",
+): HandoffError {
   return new HandoffError(`${name} is not a handoff packet: ${cause}. ${next}`, "not_a_packet");
 }
 

@@ -46,8 +46,9 @@ export async function unpackPacket(
   const store = packetsFolder(workspace);
   const redact = await loadRedactor();
   const limit = Math.min(options.maxBytes ?? PACK_LIMIT_BYTES, PACK_LIMIT_BYTES);
+  const source = typeof pack === "string" ? { file: pack, top: topOf(pack) } : pack;
   return withAsyncStaging(store, async (staging) => {
-    const { packets, changes, patch } = await partsOf(pack, join(staging, "pack"), limit);
+    const { packets, changes, patch } = await partsOf(source, join(staging, "pack"), limit);
     const older = packets.map((packet) => cleanPacket(packet, redact));
     const newest = older.pop();
     if (!newest) throw damaged("The pack", "it holds no packet");
@@ -66,9 +67,13 @@ export async function unpackPacket(
   });
 }
 
-async function partsOf(pack: string | Uint8Array, spare: string, limit: number): Promise<PackParts> {
-  if (typeof pack !== "string") return inflated(Readable.from([pack]), spare, "The pack", limit);
-  const top = topOf(pack);
+async function partsOf(
+  source: { file: string; top: Buffer } | Uint8Array,
+  spare: string,
+  limit: number,
+): Promise<PackParts> {
+  if (!("file" in source)) return inflated(Readable.from([source]), spare, "The pack", limit);
+  const { file: pack, top } = source;
   if (top.subarray(0, 2).equals(GZIP_START)) return inflated(createReadStream(pack), spare, pack, limit);
   if (statSync(pack).size > limit) throw tooLarge(pack, limit);
   if (top.toString().startsWith(PACK_START)) return readPack(pack, pack);

@@ -27,7 +27,7 @@ export function resolveRef(call: Call, ref: string | undefined): string {
   }
   const task = currentTask(call);
   if (task) return task.task_ref;
-  throw new HandoffError(`No task is live. Name one with task_ref. ${howToStart()}`, "no_active_task");
+  throw new HandoffError(`No task is live. Name one with task_ref (--task-ref). ${howToStart()}`, "no_active_task");
 }
 
 /** For reviews and artifacts, which may come before their task is started: a plan is reviewed first. */
@@ -60,7 +60,7 @@ export function currentTask({ store, config }: Pick<Call, "store" | "config">): 
   if (here.length === 1 || live.length === 0) return here[0];
   const candidates = (here.length > 1 ? here : live).slice(0, CANDIDATES_SHOWN);
   throw new HandoffError(
-    `${live.length} tasks are live. Name one with task_ref: ${candidates.map((task) => task.task_ref).join(", ")}.`,
+    `${live.length} tasks are live. Name one with task_ref (--task-ref): ${candidates.map((task) => task.task_ref).join(", ")}.`,
     "ambiguous_task",
     {
       candidates: candidates.map(({ task_ref, status, target_worktree_path }) => ({

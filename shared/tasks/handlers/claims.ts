@@ -1,4 +1,5 @@
 import { HandoffError } from "../../system/errors.ts";
+import { cliCommand } from "../../system/installation.ts";
 import type { Call } from "../call/call.ts";
 import { requireTask, resolveRef } from "../call/select-task.ts";
 import { type Change, transact } from "../call/write.ts";
@@ -35,8 +36,10 @@ export function claimTask(call: Call, input: Input<typeof claimInput>): Promise<
     requireTask(store, task_ref);
     const last = lastClaim(store, task_ref);
     if (last && holds(last, agent, worktree)) return changed("claim", extend(store, last, worktree, input.lease));
-    if (last && !hasExpired(last))
-      throw heldByAnother(last, "already_claimed", "Wait, or take it with `transfer --force`.");
+    if (last && !hasExpired(last)) {
+      const take = cliCommand("task", "transfer", task_ref, "--agent", agent, "--to", agent, "--force");
+      throw heldByAnother(last, "already_claimed", `Wait, or take it with: ${take}`);
+    }
     endClaim(store, task_ref, "expired");
     const lease_minutes = input.lease ?? DEFAULT_LEASE_MINUTES;
     const lease = { lease_minutes, lease_expires_at: expiryIn(lease_minutes) };

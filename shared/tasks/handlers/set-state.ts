@@ -92,7 +92,7 @@ export function updateTask(
 ): Task {
   const details = { task_ref: task.task_ref, expected_revision: expected ?? null, current_revision: task.revision };
   if (expected === undefined) {
-    const message = `Task ${task.task_ref} exists, at revision ${task.revision}. To change it, give expected_revision.`;
+    const message = `Task ${task.task_ref} exists, at revision ${task.revision}. To change it, give expected_revision (--expected-revision).`;
     throw new HandoffError(message, "revision_required", details);
   }
   if (expected !== task.revision) {
