@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { OperationContext } from "../../shared/operations/operation.ts";
-import { findWorkspace, openWorkspace } from "../../shared/system/workspace.ts";
+import { chooseWorkspace } from "../../shared/system/workspace.ts";
 
 export interface CliContext extends OperationContext {
   json: boolean;
@@ -18,7 +18,7 @@ export function contextOf(command: Command): CliContext {
   const { json, workspaceRoot, cwd, ...rest } = command.opts<GlobalFlags>();
   const named = workspaceRoot ?? cwd ?? process.env.AGENT_HANDOFF_WORKSPACE_ROOT;
   return {
-    workspace: named ? openWorkspace(named) : findWorkspace(),
+    workspace: chooseWorkspace(named || undefined),
     caller: "cli",
     json: json === true,
     overrides: Object.fromEntries(Object.entries(rest).map(([name, value]) => [name, String(value)])),

@@ -15,7 +15,7 @@ import { explainDiskFailure } from "../system/disk-failure.ts";
 import { HandoffError, messageOf } from "../system/errors.ts";
 import { packageRoot } from "../system/installation.ts";
 import { loadSettings } from "../system/settings.ts";
-import { findWorkspace, openWorkspace } from "../system/workspace.ts";
+import { chooseWorkspace } from "../system/workspace.ts";
 import { createRedactor } from "../text/redact.ts";
 import { type FinishedTimeline, startTimeline, type TimelineBuilder, UNKNOWN_ENTRIES } from "../timeline/builder.ts";
 import { packetDraft } from "./draft.ts";
@@ -25,7 +25,7 @@ import type { ExportOptions, ExportResult } from "./options.ts";
 const MODEL_PENDING = "the export was stopped before the model answered";
 
 export async function exportSession(options: ExportOptions): Promise<ExportResult> {
-  const workspace = options.workspace === undefined ? findWorkspace() : openWorkspace(options.workspace);
+  const workspace = chooseWorkspace(options.workspace);
   const { out, model } = options;
   const parentFolder = out === undefined ? packetsFolder(workspace) : dirname(chosenFolder(workspace, out));
   const settings = await loadSettings();

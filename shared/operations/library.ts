@@ -1,5 +1,5 @@
 import type * as z from "zod";
-import { findWorkspace, openWorkspace } from "../system/workspace.ts";
+import { chooseWorkspace } from "../system/workspace.ts";
 import { type Operation, runOperation } from "./operation.ts";
 
 export interface CallOptions {
@@ -18,7 +18,7 @@ export function libraryFunction<Input extends z.ZodObject, Result>(
 ): LibraryFunction<Input, Result> {
   return async (input, { workspace, signal } = {}) =>
     runOperation(operation, input ?? {}, {
-      workspace: workspace === undefined ? findWorkspace() : openWorkspace(workspace),
+      workspace: chooseWorkspace(workspace),
       caller: "library",
       signal,
     });

@@ -1,7 +1,7 @@
 // Each function takes the workspace last, as the library's others do. By default it is the git root of this folder.
 import { type CallOptions, libraryFunction } from "../operations/library.ts";
 import type { PacketMessage } from "../schema/packet.ts";
-import { findWorkspace, openWorkspace } from "../system/workspace.ts";
+import { chooseWorkspace } from "../system/workspace.ts";
 import type { Drift } from "./drift/drift.ts";
 import { evidenceOperation, resumeOperation } from "./operations.ts";
 import type { AnyPacketHead } from "./reading/head.ts";
@@ -40,7 +40,7 @@ export const showEvidence = libraryFunction(evidenceOperation);
 
 /** The packets of every worktree, newest first. */
 export async function listPackets(options?: CallOptions): Promise<PacketEntry[]> {
-  return store.listPackets(workspaceOf(options), { everyWorktree: true });
+  return store.listPackets(chooseWorkspace(options?.workspace), { everyWorktree: true });
 }
 
 /** A packet's validated head, and its messages as a stream. */
@@ -48,36 +48,32 @@ export async function readPacket(
   { packet }: PacketChoice = {},
   options?: CallOptions,
 ): Promise<{ entry: PacketEntry; head: AnyPacketHead; messages(from?: number, to?: number): Iterable<PacketMessage> }> {
-  const opened = await openPacket(workspaceOf(options), packet);
+  const opened = await openPacket(chooseWorkspace(options?.workspace), packet);
   return { entry: opened.entry, head: opened.head, messages: (from, to) => readMessages(opened, from, to) };
 }
 
 export async function verifyPacket({ packet }: PacketChoice = {}, options?: CallOptions): Promise<Drift> {
-  return (await (await import("./verify.ts")).openAndCompare(workspaceOf(options), packet)).drift;
+  return (await (await import("./verify.ts")).openAndCompare(chooseWorkspace(options?.workspace), packet)).drift;
 }
 
 export async function prunePackets(input: PruneOptions, options?: CallOptions): Promise<Pruned> {
-  return (await import("./store/prune.ts")).prunePackets(workspaceOf(options), input);
+  return (await import("./store/prune.ts")).prunePackets(chooseWorkspace(options?.workspace), input);
 }
 
 export async function packPacket(
   { packet, ...input }: PacketChoice & PackOptions = {},
   options?: CallOptions,
 ): Promise<Packed> {
-  return (await import("./sharing/pack.ts")).packPacket(workspaceOf(options), packet, input);
+  return (await import("./sharing/pack.ts")).packPacket(chooseWorkspace(options?.workspace), packet, input);
 }
 
 export async function unpackPacket({ file }: { file: string }, options?: CallOptions): Promise<Unpacked> {
-  return (await import("./sharing/unpack.ts")).unpackPacket(workspaceOf(options), file);
+  return (await import("./sharing/unpack.ts")).unpackPacket(chooseWorkspace(options?.workspace), file);
 }
 
 export async function viewPacket(
   { packet, ...input }: PacketChoice & ViewOptions = {},
   options?: CallOptions,
 ): Promise<PacketView> {
-  return (await import("./view/write.ts")).viewPacket(workspaceOf(options), packet, input);
-}
-
-function workspaceOf({ workspace }: CallOptions = {}): string {
-  return workspace === undefined ? findWorkspace() : openWorkspace(workspace);
+  return (await import("./view/write.ts")).viewPacket(chooseWorkspace(options?.workspace), packet, input);
 }

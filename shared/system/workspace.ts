@@ -3,6 +3,11 @@ import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync, statSyn
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { HandoffError, INVALID_INPUT } from "./errors.ts";
 
+/** The folder that the caller named, else the workspace around the current folder. */
+export function chooseWorkspace(named: string | undefined): string {
+  return named === undefined ? findWorkspace() : openWorkspace(named);
+}
+
 /** The git root of `folder`, else the folder itself. */
 export function findWorkspace(folder: string = process.cwd()): string {
   const start = openWorkspace(folder);

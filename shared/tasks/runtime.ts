@@ -1,7 +1,7 @@
 import type * as z from "zod";
 import type { CallOptions } from "../operations/library.ts";
 import { type Operation, runOperation } from "../operations/operation.ts";
-import { findWorkspace, openWorkspace } from "../system/workspace.ts";
+import { chooseWorkspace, findWorkspace, openWorkspace } from "../system/workspace.ts";
 import { variable } from "./config.ts";
 
 /** Paths are relative to the workspace. Each wins over its `AGENT_HANDOFF_*` variable. */
@@ -36,7 +36,7 @@ export function taskFunction<Input extends z.ZodObject, Result>(
   return async (input?: unknown, { workspace, signal }: CallOptions = {}) => {
     const { workspaceRoot, ...paths } = runtime;
     const named = workspace ?? workspaceRoot ?? variable("WORKSPACE_ROOT");
-    const root = named === undefined ? findWorkspace() : openWorkspace(named);
+    const root = chooseWorkspace(named);
     const overrides = workspaceRoot === undefined || workspaceRoot === root ? paths : {};
     return runOperation(operation, input ?? {}, { workspace: root, overrides, caller: "library", signal });
   };
