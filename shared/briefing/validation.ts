@@ -85,6 +85,10 @@ export function failuresBlock(story: Story): Block {
     const kinds = stale.map((check) => `${KINDS[check.kind]}${cite(check)}`).join(", ");
     entries.push([[`- Files changed after the last passing run of: ${kinds}. Those passes may no longer hold.`, 80]]);
   }
+  const edited = files.some(({ evidence, packet }) => evidence && !packet);
+  if (edited && checks.length > 0 && !checks.some(({ kind }) => kind === "test")) {
+    entries.push([["- No test run covers the changes; only static checks were seen.", 75]]);
+  }
   const foreign = files.filter(({ evidence, rewound }) => evidence === null && !rewound);
   if (git && foreign.length > 0) {
     const names = foreign

@@ -3,7 +3,7 @@ import { isAbsolute } from "node:path";
 import type { AgentName } from "../../schema/agents.ts";
 import { markedPacket, startsWithMarker } from "../../schema/marker.ts";
 import { loadRedactor } from "../../system/user-redactor.ts";
-import { findWorkspace, isWithin, openWorkspace } from "../../system/workspace.ts";
+import { chooseWorkspace, isWithin } from "../../system/workspace.ts";
 import { head, oneLine } from "../../text/clip.ts";
 import type { FoundSession, Wanted } from "./found.ts";
 import { opencodeSessions } from "./opencode.ts";
@@ -29,7 +29,7 @@ export interface ListSessionsOptions {
 
 /** The sessions that ran in the workspace or below it, newest first. Subagents and sessions with no prompt are left out. */
 export async function listSessions(options: ListSessionsOptions = {}): Promise<FoundSession[]> {
-  const workspace = options.workspace === undefined ? findWorkspace() : openWorkspace(options.workspace);
+  const workspace = chooseWorkspace(options.workspace);
   const wanted: Wanted = {
     workspace,
     id: options.id ?? "",

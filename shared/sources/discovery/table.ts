@@ -1,4 +1,5 @@
 import { clip } from "../../text/clip.ts";
+import { columns } from "../../text/columns.ts";
 import { count } from "../../text/plural.ts";
 import { age, size } from "../../text/units.ts";
 import type { FoundSession } from "./found.ts";
@@ -22,13 +23,9 @@ export function sessionTable(sessions: readonly FoundSession[], options: TableOp
     return [shortId(id), agent, age(new Date(modified)), size(bytes), ...folder, prompt];
   });
   rows.unshift(heading);
-  const widths = heading
-    .slice(0, -1)
-    .map((_, column) => rows.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0));
-  const lines = rows.map((row) => {
-    const start = widths.map((columnWidth, column) => `${row[column]?.padEnd(columnWidth)}  `).join("");
-    return start + clip(row.at(-1) ?? "", Math.max(SHORTEST_PROMPT, width - start.length));
-  });
+  const table = columns(rows);
+  const promptStart = table[0]?.indexOf("FIRST PROMPT") ?? 0;
+  const lines = table.map((line) => clip(line, Math.max(width, promptStart + SHORTEST_PROMPT)));
   if (sessions.length > most) lines.push(`… and ${count(sessions.length - most, "older session")}`);
   return lines.join("\n");
 }

@@ -1,4 +1,4 @@
-import { findWorkspace, openWorkspace } from "../../system/workspace.ts";
+import { chooseWorkspace } from "../../system/workspace.ts";
 import { writeBrief } from "../brief.ts";
 import type { AgentCapabilities } from "../model/agent.ts";
 import type { HandoffRequest } from "../model/transport.ts";
@@ -56,6 +56,6 @@ export class InboxTransport extends BaseTransport {
 
   #workspace(): string {
     const { workspace } = this.#options;
-    return workspace === undefined ? findWorkspace() : openWorkspace(workspace);
+    return chooseWorkspace(workspace);
   }
 }
