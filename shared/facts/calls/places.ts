@@ -40,6 +40,7 @@ export function placesOf(cwd: string | null, steps = "."): Places {
       return windows && contains(root.toLowerCase(), path.toLowerCase()) ? root + path.slice(root.length) : path;
     },
     show(path) {
+      if (root !== "/" && path.length > root.length && contains(root, path)) return path.slice(root.length + 1);
       if (contains(project, path) || path.startsWith("/?")) return posix.relative(root, path) || ".";
       return path.replace(/^\/(?=[A-Z]:|~)/, "");
     },

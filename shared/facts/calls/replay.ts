@@ -6,7 +6,7 @@ import type { Scene } from "../files/operands.ts";
 import { glob, type PathNode } from "../files/tree.ts";
 import { gitFollower } from "../git/follower.ts";
 import { type History, newHistory } from "../git/history.ts";
-import { publishedBy } from "../git/published.ts";
+import { mayPublish, publishedBy } from "../git/published.ts";
 import { type Follower, shellReader } from "../shell/reader.ts";
 import type { Run } from "../shell/run.ts";
 import { type Call, listCalls, outputReader } from "./list.ts";
@@ -48,7 +48,8 @@ export async function replay(timeline: Timeline, places: Places): Promise<Work> 
         const scene: Scene = { ledger, places, run, stamp: { evidence, time: run.time }, output: () => output(call) };
         followFiles(scene);
         if (run.name === "git") followGit(scene, command);
-        else if (evidence !== null) history.published.push(...publishedBy(run, () => output(call) ?? "", evidence));
+        else if (evidence !== null && mayPublish(run))
+          history.published.push(...publishedBy(run, () => output(call) ?? "", evidence));
       };
       runsOf(call, { glob: matches, onRun });
     } else if (status === "ok" && action.type === "edit")

@@ -22,7 +22,7 @@ const KEEPS_GOING = / (?:--workspaces|-ws|--ws|--no-bail)(?: |$)/;
 export function showsPass({ run, check, rivals }: Attempt, lines: readonly string[], signs: readonly Sign[]): boolean {
   const said = lines.filter((line) => line !== "" && !BANNER.test(line));
   const whole = isUncut(run, lines);
-  if (/^yarn /.test(run.text) && rivals.length === 0 && /^Done in [\d.]+s\.$/.test(said.at(-1) ?? "")) return true;
+  if (rivals.length === 0 && endsInAllClear(run, said)) return true;
   // A script such as `check` is several checks, and may end in any of them.
   const isBundle = check.kind === "lint" && check.script !== null && !check.script.includes("lint");
   const last = signs.findLast(
@@ -69,6 +69,14 @@ export function isUncut({ streams, cwd }: Run, lines: readonly string[]): boolea
       return (name === "head" || name === "tail") && lines.length + trimmed < limit;
     })
   );
+}
+
+/** What Yarn, Turbo and Nx print only when every script succeeded. */
+function endsInAllClear({ text, streams }: Run, said: readonly string[]): boolean {
+  if (streams.filters.some(([name]) => name !== "tail" && name !== "tee")) return false;
+  if (text.startsWith("yarn ") && /^Done in [\d.]+s\.$/.test(said.at(-1) ?? "")) return true;
+  const at = said.findLastIndex((line) => /^Tasks: +([1-9]\d*) successful, \1 total|^NX +Successfully ran /.test(line));
+  return at !== -1 && said.slice(at + 1).every((line) => /^(?:Cached:|Time:|Nx read )/.test(line));
 }
 
 function keepsFailures([name = "", ...args]: readonly string[]): boolean {

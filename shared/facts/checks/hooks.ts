@@ -5,7 +5,7 @@ import { gitRun } from "../git/invocation.ts";
 import { COMMIT_LINE, scriptsIn } from "../shell/clues.ts";
 import type { Run } from "../shell/run.ts";
 import { type Check, checksOf } from "./identify.ts";
-import { linesOf, signsIn } from "./signs.ts";
+import { showsFailure } from "./signs.ts";
 
 export interface HookCheck {
   run: Run;
@@ -26,9 +26,7 @@ export function hookCheck(runs: readonly Run[], places: Places, output: () => st
   if (!script || !check) return null;
   const committed = run.subcommand === "commit" ? text.search(COMMIT_LINE) : -1;
   if (committed !== -1 && committed < text.indexOf("> ")) return null;
-  const failures = signsIn(linesOf(text), ["test", "lint", "types", "build"]).some(
-    ({ verdict }) => verdict === "failed",
-  );
+  const failures = showsFailure(text);
   const accepted = committed !== -1 || run.result === "ok";
   // A hook may ignore its check's exit code, and git may fail for reasons of its own.
   if (accepted === failures || (failures && new Set(scriptsIn(text)).size > 1)) return null;

@@ -40,7 +40,7 @@ export function latestChecks(work: Work, changedSince: (time: number) => number)
     const { action, evidence } = call;
     if (action.type !== "shell" || evidence === null) continue;
     const typed = action.cwd ? `${action.cwd}\n${action.command}` : action.command;
-    const mayHook = hookCalls < MAX_HOOK_CALLS && /\bgit\b/.test(typed) && / (?:commit|push)\b/.test(typed);
+    const mayHook = hookCalls < MAX_HOOK_CALLS && typed.includes("git") && / (?:commit|push)\b/.test(typed);
     if (!mayHook && (settledCommands.has(typed) || !MAY_CHECK.test(action.command))) continue;
     hookCalls += Number(mayHook);
     const runs = work.runsOf(call);

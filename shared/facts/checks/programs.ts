@@ -77,7 +77,9 @@ export function kindOfScript(name: string): CheckKind | null {
   return SCRIPT_KINDS.find(([pattern]) => pattern.test(name))?.[1] ?? null;
 }
 
-/** Most commands hold none of these words, and need not be parsed. */
+const NAMES = new Set([...PROGRAMS.keys(), ...SCRIPT_RUNNERS.keys()].map((name) => name.split(" ", 1)[0]));
+
+/** A line that names no such program and runs no test file, as most do, need not be parsed. */
 export const MAY_CHECK = new RegExp(
-  `test|lint|clippy|check|build|type|spec|e2e|verify|validate|compile|coverage|npm t|\\bci\\b|\\b(?:${[...new Set([...PROGRAMS.keys(), "make", "mvn", "gradle", "just"].filter((name) => !/test|lint|check|build/.test(name)))].join("|")})`,
+  String.raw`\b(?:${[...NAMES].join("|")})\b|(?:python[\d.]*|node|tsx|ruby|sh) +\S{0,300}(?:test|spec)|tests?\.(?:sh|ps1|py)`,
 );

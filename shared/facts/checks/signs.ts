@@ -5,6 +5,7 @@ import type { CheckKind } from "./programs.ts";
 const MAX_LINE = 300;
 const READ_FROM_START = 8_000;
 const READ_FROM_END = 32_000;
+export const ALL_KINDS: CheckKind[] = ["test", "lint", "types", "build"];
 const SOME = String.raw`[1-9]\d*`;
 
 type Verdict = "failed" | "passed" | "empty";
@@ -17,7 +18,7 @@ const SUMMARIES: Record<CheckKind, Partial<Record<Verdict, string[]>>> = {
       `Errors +${SOME} errors?$`, // vitest, unhandled
       `[#ℹ] (?:fail|cancelled) ${SOME}$`, // node:test
       `${SOME} (?:tests? )?(?:failing|failed|fail)$`, // mocha, playwright, bun, ava
-      `(?:=+ )?(?:\\d+ \\w+, )*${SOME} (?:failed|errors?)(?:, \\d+ \\w+)* in \\d`, // pytest
+      `(?:=+ )?(?:\\d+ \\w+, )*${SOME} (?:failed|errors?|subtests? failed)(?:, \\d+ \\w+(?: \\w+)?)* in \\d`, // pytest
       String.raw`FAILED (?:\((?:failures|errors)=|\| \d+ passed)`, // unittest, deno
       "test result: FAILED", // cargo
       `Summary \\[.*\\b${SOME} failed`, // nextest
@@ -25,7 +26,7 @@ const SUMMARIES: Record<CheckKind, Partial<Record<Verdict, string[]>>> = {
       `(?:\\d+ \\w+, )*\\d+ (?:tests?|examples?|specs?|runs?), .*\\b${SOME} (?:failures?|errors?)`, // ExUnit, RSpec, Minitest
       `(?:\\[\\w+\\] )?Tests run: \\d+, .*(?:Failures|Errors): ${SOME}`, // Maven
       `\\d+ tests? completed, ${SOME} failed`, // Gradle
-      "Failed! +- Failed:|Test Run Failed", // dotnet
+      `Failed! +- Failed:|Test Run Failed|Test run summary: Failed!|Test summary: total: \\d+, failed: ${SOME}`, // dotnet
       `Executed \\d+ tests?, with .*\\b${SOME} failures?|\\*\\* TEST FAILED|\\S* ?Test run with .* failed`, // Swift
       `Tests: \\d+, Assertions: \\d+.*(?:Failures|Errors): ${SOME}`, // PHPUnit
       `\\d+% tests passed, ${SOME} tests? failed`, // CTest
@@ -44,13 +45,14 @@ const SUMMARIES: Record<CheckKind, Partial<Record<Verdict, string[]>>> = {
       `Tests:? .*\\b${SOME} passed`,
       `[#ℹ] (?:pass ${SOME}|fail 0)$`,
       `${SOME} (?:tests? )?(?:passing|passed|pass)(?: \\(.*\\))?$`,
-      `(?:=+ )?${SOME} passed(?:, \\d+ \\w+)* in \\d`,
+      `(?:=+ )?${SOME} passed(?:, \\d+ \\w+(?: passed)?)* in \\d`,
       String.raw`OK(?: \((?:skipped=|expected failures=|\d+ tests?, ).*\))?$|ok \| \d+ passed`,
       String.raw`test result: ok\.|Summary \[.* passed`,
       String.raw`ok\s+\S+\s+(?:[\d.]+s|\(cached\))`,
       `(?:\\d+ \\w+, )*${SOME} (?:tests?|examples?|specs?|runs?), .*\\b0 failures`,
       `(?:\\[\\w+\\] )?Tests run: ${SOME}, Failures: 0, Errors: 0, Skipped: \\d+$`,
-      "Passed! +- Failed: +0|Test Run Successful",
+      `Passed! +- Failed: +0|Test Run Successful|Test run summary: Passed!|Test summary: .*failed: 0, succeeded: ${SOME}`,
+      `Tests: ${SOME}, Assertions: `,
       `Executed ${SOME} tests?, with .*\\b0 failures|\\*\\* TEST SUCCEEDED|\\S* ?Test run with ${SOME} .* passed`,
       "100% tests passed|[\\d:]+ \\+\\d+.*All tests passed",
     ],
@@ -79,7 +81,7 @@ const SUMMARIES: Record<CheckKind, Partial<Record<Verdict, string[]>>> = {
   },
   build: {
     failed: [
-      "(?:\\[\\w+\\] )?BUILD (?:FAILED|FAILURE)|Build FAILED|\\*\\* BUILD FAILED|error: could not compile",
+      "(?:\\[\\w+\\] )?BUILD (?:FAILED|FAILURE)|Build FAILED|Build failed with \\d+ error|\\*\\* BUILD FAILED|error: could not compile",
       "error during build:|Failed to compile|[✗x] Build failed|webpack .*compiled with \\d+ errors?|ninja: build stopped",
     ],
     passed: [
@@ -95,7 +97,7 @@ const TROUBLE = new RegExp(
     String.raw`\berror TS\d+:`,
     String.raw`^npm (?:error|ERR!) (?:Lifecycle script|code (?:\d|ELIFECYCLE)|command failed|Test failed)`,
     String.raw`^\W*ELIFECYCLE|^\W*ERR_PNPM_RECURSIVE|^error Command failed with exit code|^error: script ".*" exited with code`,
-    String.raw`^g?make(?:\[\d+\])?: \*\*\* (?!No )|^error: Recipe .* failed|^ERROR +run failed`,
+    String.raw`^g?make(?:\[\d+\])?: \*\*\* (?!No )|^error: Recipe .* failed|^ERROR +run failed|^\W*NX +R\w+ targets? .* failed`,
     String.raw`^error\[E\d+\]|^error: test failed|^--- FAIL: |^(?:FAILED|ERROR) \S+\.py\b|^FAIL +\S+\.\w+`,
     "^✖ failing tests:|^Exception during run:|^The following tests FAILED:|^Errors while running CTest",
     "^FAIL Required test coverage|^Jest: .* coverage threshold .* not met|^ERROR: Coverage for .* does not meet",
@@ -104,6 +106,14 @@ const TROUBLE = new RegExp(
 /** A compiler's or a linter's finding. A passing test may print one too. */
 const DIAGNOSTIC =
   /^\S+:\d+(?::\d+)?:? (?:- )?(?:fatal )?error\b|^\d+:\d+ +error |^(?:vet: )?\S+\.go:\d+:\d+: |^Diff in \S+\.rs|^\S+\.py:\d+:\d+: [EF]\d+ /;
+
+/** The long patterns are slow to compile, so they meet only a line that holds one of these words. */
+const MAY_BE: Record<Verdict, RegExp> = {
+  failed: /fail|error|err[!_]|cancel|warn|issue|reformat|offense|stopped|lifecycle|exception|coverage|\*\*\*/i,
+  empty: /\bno |\b0\b|skipped|deselected|missing|did not match/i,
+  passed: /./,
+};
+const MAY_BE_OF_TESTS = /test|pass|fail|error|ok|cancel|skipped|deselected|example/i;
 
 export interface Sign {
   /** Null for a failure that any kind of check may end in. */
@@ -131,12 +141,12 @@ export function signsIn(lines: readonly string[], kinds: readonly CheckKind[]): 
   const signs: Sign[] = [];
   const ranUnittest = lines.some((line) => line.startsWith("Ran "));
   for (const printed of lines) {
-    if (printed === "" || (printed === "OK" && !ranUnittest)) continue;
+    if (printed === "" || printed.startsWith("> ") || (printed === "OK" && !ranUnittest)) continue;
     // Monorepo runners put the package and the script before each line.
     const line = printed.replace(/^[\w@./-]{1,80}[: ](?:test|lint|build|check|typecheck)[\w:-]{0,30}: +/, "");
     const sign = summaryIn(line, kinds);
     if (sign) signs.push(sign);
-    else if (TROUBLE.test(line) || (!kinds.includes("test") && DIAGNOSTIC.test(line))) {
+    else if ((MAY_BE.failed.test(line) && TROUBLE.test(line)) || (!kinds.includes("test") && DIAGNOSTIC.test(line))) {
       signs.push({ kind: null, verdict: "failed", line, isSummary: false });
     }
   }
@@ -147,10 +157,16 @@ export function ranTests(output: string): boolean {
   return signsIn(linesOf(output), ["test"]).some(({ isSummary }) => isSummary);
 }
 
+export function showsFailure(output: string): boolean {
+  const suspicious = linesOf(output).filter((line) => MAY_BE.failed.test(line));
+  return signsIn(suspicious, ALL_KINDS).some(({ verdict }) => verdict === "failed");
+}
+
 function summaryIn(line: string, kinds: readonly CheckKind[]): Sign | null {
   for (const kind of kinds) {
+    if (kind === "test" && !MAY_BE_OF_TESTS.test(line)) continue;
     for (const [verdict, pattern] of patternsOf(kind))
-      if (pattern.test(line)) return { kind, verdict, line, isSummary: true };
+      if (MAY_BE[verdict].test(line) && pattern.test(line)) return { kind, verdict, line, isSummary: true };
   }
   return null;
 }

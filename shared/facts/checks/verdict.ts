@@ -6,10 +6,9 @@ import { isLiteral, type Run } from "../shell/run.ts";
 import { isPassOf, isUncut, ONE_SUMMARY, showsPass, TIME_LIMITED } from "./behind-pipe.ts";
 import type { Check } from "./identify.ts";
 import type { CheckKind } from "./programs.ts";
-import { linesOf, type Sign, signsIn } from "./signs.ts";
+import { ALL_KINDS, linesOf, type Sign, signsIn } from "./signs.ts";
 
 const MAX_SUMMARY = 160;
-const ALL_KINDS: CheckKind[] = ["test", "lint", "types", "build"];
 export const NEVER_STARTED =
   /command not found|: not found$|No module named '?(?:pytest|mypy|ruff|flake8)|is not recognized as|Missing script|No rule to make target|^npm (?:error|ERR!) enoent/i;
 const WRONG_PATH =

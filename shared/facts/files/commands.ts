@@ -55,7 +55,7 @@ export function followFiles(scene: Scene): void {
   followRedirections(scene);
   MOVERS.get(run.name)?.(scene);
   if (succeeded(run)) WRITERS.get(run.name)?.(scene);
-  const unfollowed = WRITERS.has(run.name) ? !succeeded(run) || !isQuiet([run.name]) : !isQuiet([run.name]);
+  const unfollowed = WRITERS.has(run.name) ? !succeeded(run) || !isQuiet(run.name) : !isQuiet(run.name);
   if (unfollowed && run.result !== "failed" && !ASKS_ONLY.test(run.name)) doubtDeletions(scene, run.args);
 }
 
@@ -77,6 +77,7 @@ export function applyChanges(
 
 function followRedirections(scene: Scene): void {
   const { run } = scene;
+  if (run.writes.length === 0) return;
   doubtDeletions(scene, run.writes);
   if (!run.sure || run.result === "failed") return;
   for (const word of run.writes) {

@@ -20,6 +20,7 @@ export interface PrintedChange {
 
 /** From the summary of a commit or a merge. Paths are relative to the repository's root. */
 export function summaryChanges(text: string): PrintedChange[] {
+  if (!text.includes(" mode ") && !text.includes(" rename ")) return [];
   return [...text.matchAll(SUMMARY_LINE)].map(([, verb, path = "", renamed]): PrintedChange => {
     if (renamed === undefined) return { path: unquoted(path), deleted: verb === "delete" };
     const [open, close] = [renamed.indexOf("{"), renamed.lastIndexOf("}")];

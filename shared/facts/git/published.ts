@@ -16,8 +16,11 @@ const PUBLISHERS: Publisher[] = [
   { command: /^cargo publish/, kind: "package", printed: /^ +Published (\S{1,200}) (v\S{1,50}) at registry/gm },
 ];
 
+export function mayPublish({ name, result }: Run): boolean {
+  return result !== "failed" && /^(?:gh|glab|p?npm|cargo)$/.test(name);
+}
+
 export function publishedBy(run: Run, output: () => string, evidence: number): PublishedFact[] {
-  if (!/^(?:gh|glab|p?npm|cargo)$/.test(run.name) || run.result === "failed") return [];
   const command = [run.name, ...run.args.slice(0, 2)].join(" ");
   const publisher = PUBLISHERS.find((candidate) => candidate.command.test(command));
   if (!publisher || /dry.?run|already exists/i.test(run.text + output())) return [];

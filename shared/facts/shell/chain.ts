@@ -16,6 +16,8 @@ export interface Link {
 const MAX_WITNESSES = 32;
 
 export function linksOf(chain: AndOr, ending: Result, source: string, clues: Clues): Link[] {
+  if (ending === "ok" && !chain.operators.includes("||"))
+    return chain.commands.map((node, at) => ({ node, needs: at === 0 ? null : "ok", ran: true, result: "ok" }));
   const links: Link[] = [];
   let soFar = ending;
   for (const [at, node] of [...chain.commands.entries()].reverse()) {
@@ -38,7 +40,10 @@ export function linksOf(chain: AndOr, ending: Result, source: string, clues: Clu
 export function failedSilently(chain: AndOr, ending: Result, clues: Clues): boolean {
   const quiet = (node: PipelineNode): boolean =>
     node.type === "Command" &&
-    isQuiet([node.name?.value ?? "", ...node.args.map((arg) => (arg.type === "Word" ? arg.value : ""))]);
+    isQuiet(
+      node.name?.value ?? "",
+      node.args.map((arg) => (arg.type === "Word" ? arg.value : "")),
+    );
   return ending === "failed" && chain.commands.every(quiet) && !clues.anyComplaint();
 }
 

@@ -30,7 +30,7 @@ export interface Clues {
   echoedResult(statement: Statement): { result: Result; ofFirst: boolean } | null;
 }
 
-export function isQuiet([name = "", ...args]: readonly string[]): boolean {
+export function isQuiet(name: string, args: readonly string[] = []): boolean {
   if (name === "perl") return args.some((arg) => /^-\w*i/.test(arg));
   return name === "git" ? QUIET_GIT.test(afterOptions(args, ["-C", "-c"])[0] ?? "") : QUIET.has(name);
 }
@@ -42,8 +42,9 @@ export function isInfallible(command: Command): boolean {
 export function cluesOf(line: string, output: () => string | null): Clues {
   let found: string[] | undefined;
   const complaints = (): string[] => {
+    if (found) return found;
     const text = output() ?? "";
-    found ??= (COMPLAINT.test(text) ? text.split("\n") : [])
+    found = (COMPLAINT.test(text) ? text.split("\n") : [])
       .filter((said) => said.length < MAX_LINE && COMPLAINT.test(said))
       .slice(0, MAX_COMPLAINTS);
     return found;
@@ -55,6 +56,7 @@ export function cluesOf(line: string, output: () => string | null): Clues {
       if (INFALLIBLE.test(run.name) && run.writes.length === 0) return "ok";
       if (output() === null) return "unknown";
       const own = complaints().filter((said) => isAbout(run, said));
+      if (own.length === 0) return run.streams.hidesErrors ? "unknown" : "ok";
       const operands = [...run.args, ...run.writes].filter((word) => word.length > 0 && !word.startsWith("-"));
       if (own.some((said) => operands.some((operand) => names(said, operand)))) {
         // Perl exits 0 after such a complaint, and git's do not say which of its commands made them.
@@ -63,7 +65,7 @@ export function cluesOf(line: string, output: () => string | null): Clues {
           : "unknown";
       }
       const aboutOthers = operands.every(isLiteral) && own.every((said) => NAMES_A_FILE.test(said));
-      return run.streams.hidesErrors || (own.length > 0 && !aboutOthers) ? "unknown" : "ok";
+      return run.streams.hidesErrors || !aboutOthers ? "unknown" : "ok";
     },
     witnessed(command, before) {
       const words = [command.name?.value ?? "", ...command.args.map((arg) => (arg.type === "Word" ? arg.value : ""))];
@@ -80,7 +82,7 @@ export function cluesOf(line: string, output: () => string | null): Clues {
       );
     },
     echoedResult({ command }) {
-      if (command.type !== "Command" || command.name?.value !== "echo") return null;
+      if (command.type !== "Command" || command.name?.text !== "echo" || !line.includes("$")) return null;
       const said = command.args.map((arg) => (arg.type === "Word" ? arg.value : arg.text)).join(" ");
       const [start, code, end, ...others] = said.split(/(\$\?|\$\{PIPESTATUS\[0\]\}|\$\{pipestatus\[1\]\})/);
       if (start === undefined || end === undefined || others.length > 0 || said.length > MAX_LINE) return null;

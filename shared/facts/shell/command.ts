@@ -43,10 +43,10 @@ export function runCommand(
     input,
     streams,
   };
-  const quiet = name === "" || isQuiet(words);
+  const quiet = name === "" || isQuiet(name, run.args);
   if (run.streams.background || (line.unfinished && run.result === "failed")) run.result = "unknown";
   else if (run.result === "unknown") {
-    run.result = quiet && frame.trustsSilence ? line.clues.resultOf(run, frame.inLoop) : builtinResult(words);
+    run.result = quiet && frame.trustsSilence ? line.clues.resultOf(run, frame.inLoop) : builtinResult(run);
   }
   if (line.unfinished && !quiet && run.result === "unknown") line.stalled = true;
   for (const part of command ? (name === "" ? command.prefix : command.args) : []) {
@@ -78,11 +78,11 @@ export function redirected(redirects: readonly Redirection[], frame: Frame): Pic
   return { writes, input, streams };
 }
 
-function builtinResult([name, left = "", operator, right = "", ...rest]: readonly string[]): Result {
+function builtinResult({ name, args }: Run): Result {
   if (name === "true" || name === ":") return "ok";
   if (name === "false") return "failed";
-  const compares = (name === "[" && rest.length === 1) || (name === "test" && rest.length === 0);
-  return compares ? comparison(left, operator, right) : "unknown";
+  const compares = (name === "[" && args.length === 4) || (name === "test" && args.length <= 3);
+  return compares ? comparison(args[0] ?? "", args[1], args[2] ?? "") : "unknown";
 }
 
 export function comparison(left: string, operator: string | undefined, right: string): Result {

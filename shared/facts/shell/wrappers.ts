@@ -42,10 +42,13 @@ const POWERSHELL_SWITCH = /^-(?:force|recurse|path|literalpath|filepath|destinat
 const POWERSHELL_VALUED = /^-(?:erroraction|encoding|value)$/i;
 const ASSIGNMENT = /^[A-Za-z_]\w*=/;
 const MAX_WRAPPERS = 8;
+/** Most of what agents run, and neither a wrapper nor a name of Windows. */
+const PLAIN = new Set("cd git sed echo cat grep head tail ls mv cp rm mkdir".split(" "));
 
 /** The program's name, then its arguments. */
 export function unwrapped(typed: readonly string[]): string[] {
   let words = [...typed];
+  if (PLAIN.has(words[0] ?? "")) return words;
   for (let depth = 0; depth < MAX_WRAPPERS && words.length > 0; depth++) {
     const name = programName(words[0] ?? "");
     words[0] = name;
@@ -64,7 +67,10 @@ export function unwrapped(typed: readonly string[]): string[] {
 }
 
 /** The script of `bash -c`, `pwsh -Command` or `cmd /c`. */
-export function innerScript([name = "", ...args]: readonly string[]): string | undefined {
+export function innerScript(words: readonly string[]): string | undefined {
+  const name = words[0] ?? "";
+  if (PLAIN.has(name)) return undefined;
+  const args = words.slice(1);
   if (/^(?:ba|z|da)?sh$/.test(name)) {
     const flag = args.findIndex((arg) => /^-[a-z]*c$/.test(arg));
     return flag === -1 ? undefined : args[flag + 1];

@@ -15,6 +15,21 @@ test.each([
   ["npx playwright test", "  6 passed (4.2s)", "  1 failed\n  5 passed (4.2s)"],
   ["bun test", " 3 pass\n 0 fail", " 2 pass\n 1 fail"],
   ["uv run pytest -q", "7 passed, 1 warning in 0.1s", "=== 1 failed, 6 passed in 0.1s ==="],
+  ["pytest", "7 passed, 13 subtests passed in 0.1s", "4 failed, 6 passed, 8 warnings, 7 subtests passed in 9.1s"],
+  ["dotnet test", "Test summary: total: 2, failed: 0, succeeded: 2", "Test summary: total: 2, failed: 1, succeeded: 1"],
+  ["dotnet test", "Test run summary: Passed!\n  failed: 0", "Test run summary: Failed!"],
+  ["dotnet build", "Build succeeded in 4.3s", "Build failed with 1 error(s) in 1.0s"],
+  [
+    "phpunit",
+    "OK, but there were issues!\nTests: 8, Assertions: 8, Deprecations: 2.",
+    "Tests: 8, Assertions: 8, Errors: 2.",
+  ],
+  ["pnpm lint", " Tasks:    2 successful, 2 total\n  Time:    1.2s", " ERROR  run failed: command  exited (2)"],
+  [
+    "npx nx test web",
+    " NX   Successfully ran target test for project web",
+    " NX   Running target test for project web failed",
+  ],
   ["python3 -m unittest", "Ran 2 tests in 0.1s\n\nOK", "Ran 2 tests in 0.1s\n\nFAILED (failures=1)"],
   [
     "cargo test",
