@@ -11,8 +11,9 @@ export interface Call {
   time: number;
   /** Null in a rewound turn. */
   evidence: number | null;
-  /** The message that holds its output. A subagent's call has none. */
+  /** The message that holds its output. A subagent's call has none, nor has one that a script made. */
   result: TimelineMessage | null;
+  bySubagent: boolean;
 }
 
 export function listCalls({ messages, rewound }: Timeline): Call[] {
@@ -24,7 +25,9 @@ export function listCalls({ messages, rewound }: Timeline): Call[] {
     const evidence = message.index || null;
     for (const { action, outcome } of tool.delegated ?? []) {
       const { status } = outcome;
-      if (status !== "not-run") calls.push({ action, status, time: calls.length + 1, evidence, result: null });
+      const bySubagent = tool.action?.type === "subagent";
+      if (status !== "not-run")
+        calls.push({ action, status, time: calls.length + 1, evidence, result: null, bySubagent });
     }
     if (!tool.action || !tool.outcome || tool.outcome.status === "not-run") return;
     const { action } = tool;
@@ -35,7 +38,14 @@ export function listCalls({ messages, rewound }: Timeline): Call[] {
       message.kind !== "bash-execution" &&
       (message.kind !== "tool-result" || message.partner?.tool?.action?.type !== "shell");
     const begun = isSequel ? running.get(action.command) : undefined;
-    const call: Call = begun ?? { action, status, time: calls.length + 1, evidence, result: message };
+    const call: Call = begun ?? {
+      action,
+      status,
+      time: calls.length + 1,
+      evidence,
+      result: message,
+      bySubagent: false,
+    };
     if (begun) Object.assign(begun, { status, evidence, result: message });
     else calls.push(call);
     if (action.type === "shell" && status === "running") running.set(action.command, call);

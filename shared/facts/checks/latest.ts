@@ -62,7 +62,7 @@ export function latestChecks(work: Work, changedSince: (time: number) => number)
       const mayClear = (later: JudgedCheck): boolean =>
         verdict.outcome !== "passed" || later.attempt.check.tool === check.tool;
       if (judged.some((later) => mayClear(later) && clears(later, attempt, work))) continue;
-      const inside = hook?.inside ?? (call.result ? undefined : "subagent");
+      const inside = hook?.inside ?? (call.bySubagent ? "subagent" : undefined);
       const fact: CheckFact = {
         command: oneLine(run.text, MAX_COMMAND),
         ...(run.cwd !== null && run.cwd !== places.root && !namesFullPaths(attempt) && { cwd: places.show(run.cwd) }),

@@ -45,7 +45,7 @@ export function scriptedCalls({ commands, patches }: Script, output: string): De
   const applied = output.startsWith("Script completed") && !output.includes("verification failed");
   return [
     ...patches.map((action) => ({ action, outcome: ended(applied ? "ok" : "running") })),
-    ...commands.map((action) => ({ action, outcome: only ? exited(Number(only[1] ?? only[2])) : ended("running") })),
+    ...commands.map((action) => ({ action, outcome: only ? exited(Number(only[1] ?? only[2])) : ended("unrecorded") })),
   ];
 }
 

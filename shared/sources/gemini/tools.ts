@@ -44,7 +44,8 @@ export function toolEvents(call: JsonObject, tracker: Map<string, PlanStep>): Ev
   const failure = failureOf(call.status, response);
   if (action.type !== "shell") return [event, resultEvent(name, id, response.text, failure ?? ended("ok"))];
   const { output, outcome } = readShellOutput(response.text);
-  return [event, resultEvent(name, id, output, outcome?.exitCode ? outcome : (failure ?? outcome ?? ended("running")))];
+  const unstated = ended(/\bbackground\b/i.test(output.slice(0, 300)) ? "running" : "unrecorded");
+  return [event, resultEvent(name, id, output, outcome?.exitCode ? outcome : (failure ?? outcome ?? unstated))];
 }
 
 interface Response {

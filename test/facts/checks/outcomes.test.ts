@@ -171,6 +171,23 @@ test("a user's command with no recorded exit code is judged by its output", asyn
   ]);
 });
 
+test("a command in Codex's script, with no exit code, is neither in the background nor a subagent's", async () => {
+  const item = (payload) => ({ type: "response_item", payload });
+  const { packet } = await exported([
+    { type: "session_meta", payload: { id: "s", cwd: "/app" } },
+    item({
+      type: "custom_tool_call",
+      call_id: "x",
+      name: "exec",
+      input: 'await tools.exec_command({cmd: "npm test"})',
+    }),
+    item({ type: "custom_tool_call_output", call_id: "x", output: "Script completed" }),
+  ]);
+  expect(packet.facts.checks).toEqual([
+    { command: "npm test", kind: "test", outcome: "unknown", reason: "hidden", evidence: 2, files_changed_since: 0 },
+  ]);
+});
+
 test("a background run ends with its notification, and dates from its start", async () => {
   const record = (type, content, fields = {}) => ({
     type,
