@@ -104,9 +104,25 @@ function cleanAction(action: ToolAction, clean: (text: string) => string): ToolA
 }
 
 function withoutBlobs(text: string): string {
-  if (text.length < SHORTEST_BLOB) return text;
+  if (!mayHoldBlob(text)) return text;
   return text.replace(BASE64_BLOB, (blob) => {
     const lead = blob.startsWith(";") ? ";base64," : "";
     return `${lead}[${blob.length - lead.length} characters of base64]`;
   });
+}
+
+/** A blob covers one of these places and the half of its length after it, so most text is barely read. */
+function mayHoldBlob(text: string): boolean {
+  const half = (SHORTEST_BLOB - 10) / 2;
+  for (let start = 0; start + half <= text.length; start += half) {
+    let at = start;
+    while (at < start + half && isBase64(text.charCodeAt(at))) at++;
+    if (at === start + half) return true;
+  }
+  return false;
+}
+
+function isBase64(unit: number): boolean {
+  const letter = unit | 0x20;
+  return (letter >= 0x61 && letter <= 0x7a) || (unit >= 0x2f && unit <= 0x39) || unit === 0x2b;
 }

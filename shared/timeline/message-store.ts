@@ -7,7 +7,7 @@ import { type Job, type SecondThread, startSecondThread, type ThreadScript } fro
 import { openSpool } from "./spool.ts";
 
 const CHARACTERS_IN_MEMORY = 4_000_000;
-const BATCH_CHARACTERS = 250_000;
+const BATCH_CHARACTERS = 100_000;
 
 export interface StoreOptions extends Encoding {
   spoolFolder: string;

@@ -3,7 +3,7 @@ import { availableParallelism } from "node:os";
 import type { EncodedBatch } from "./batch.ts";
 import type { RawMessage } from "./clean.ts";
 
-const BATCHES_AHEAD = 4;
+const BATCHES_AHEAD = 6;
 
 /** The script answers each batch on `workerData.port` with its encoding. */
 export interface ThreadScript {
