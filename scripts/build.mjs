@@ -41,7 +41,6 @@ const oneFile = await buildOneFileCommands(forNode);
 const entryPoints = {
   index: "shared/index.ts",
   transfer: "shared/transfer/index.ts",
-  extension: "extension/register.ts",
   "encoder-thread": "shared/export/encoder-thread.ts",
   cli: "scripts/cli.ts",
   ...oneFile.entryPoints,

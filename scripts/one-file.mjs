@@ -5,6 +5,7 @@ import { build } from "esbuild";
 
 const ROOT = resolve(import.meta.dirname, "..");
 const ENTRIES = [
+  "extension/register.ts",
   "scripts/hook/run.ts",
   "scripts/hook/memory.ts",
   "scripts/cli/one-file/help.ts",
