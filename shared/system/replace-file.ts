@@ -1,4 +1,4 @@
-import { lstatSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { HandoffError, messageOf } from "./errors.ts";
 import loadWriteFileAtomic from "./load-write-file-atomic.cjs";
@@ -6,7 +6,8 @@ import loadWriteFileAtomic from "./load-write-file-atomic.cjs";
 /** Leaves the old content or the new, whatever happens. A file keeps its permissions; a new one gets `mode`. */
 export function replaceFile(path: string, content: string | Uint8Array, mode?: number): void {
   try {
-    mkdirSync(dirname(path), { recursive: true });
+    // Windows refuses to make a drive's root, even though it is there.
+    if (!existsSync(dirname(path))) mkdirSync(dirname(path), { recursive: true });
     const existing = lstatSync(path, { throwIfNoEntry: false });
     // The library would write through a link, and a repository's link can lead anywhere.
     if (existing?.isSymbolicLink()) rmSync(path);

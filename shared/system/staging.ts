@@ -1,6 +1,6 @@
 // Work in progress lives in a self-ignoring folder named after its process, and is published by rename.
 
-import { lstatSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { DAY_MS } from "../text/units.ts";
@@ -9,10 +9,21 @@ import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER } from "./private-folder.ts";
 
 const STAGING_NAME = /^\.handoff-tmp-(\d+)-(\w*)-\w+$/;
 
-/** Runs `work` in a new folder inside `parent`, and removes what is left of it. Sweeps what dead processes left. */
+/** Runs `work` in a new folder inside `parent`, and removes what is left of it. */
 export function withStaging<Result>(parent: string, work: (folder: string) => Result): Result {
+  const folder = makeStaging(parent);
+  try {
+    return work(folder);
+  } finally {
+    removeStaging(folder);
+  }
+}
+
+/** A new folder inside `parent`, which the caller removes. Sweeps what dead processes left. */
+export function makeStaging(parent: string): string {
   const machine = hostname().replace(/\W/g, "");
-  mkdirSync(parent, { recursive: true, mode: OWNER_ONLY_FOLDER });
+  // Windows refuses to make a drive's root, even though it is there.
+  if (!existsSync(parent)) mkdirSync(parent, { recursive: true, mode: OWNER_ONLY_FOLDER });
   sweep(parent, machine);
   const folder = join(parent, `.handoff-tmp-${process.pid}-${machine}-${Math.random().toString(36).slice(2)}`);
   try {
@@ -20,10 +31,15 @@ export function withStaging<Result>(parent: string, work: (folder: string) => Re
     // Git never lists a file of this name, so not even a kill between these two lines shows in its status.
     writeFileSync(join(folder, ".git"), "*\n", { mode: OWNER_ONLY_FILE });
     renameSync(join(folder, ".git"), join(folder, ".gitignore"));
-    return work(folder);
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
+    return folder;
+  } catch (error) {
+    removeStaging(folder);
+    throw error;
   }
+}
+
+export function removeStaging(folder: string): void {
+  rmSync(folder, { recursive: true, force: true });
 }
 
 function sweep(parent: string, machine: string): void {
@@ -33,8 +49,6 @@ function sweep(parent: string, machine: string): void {
     const path = join(parent, name);
     const age = Date.now() - (lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0);
     // A process id says nothing about another machine or container that shares this folder.
-    if ((owner === machine && !isRunning(Number(pid))) || age > DAY_MS) {
-      rmSync(path, { recursive: true, force: true });
-    }
+    if ((owner === machine && !isRunning(Number(pid))) || age > DAY_MS) removeStaging(path);
   }
 }

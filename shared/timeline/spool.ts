@@ -1,8 +1,8 @@
 // Cleaned messages wait here until the branch is known.
-import { closeSync, openSync, readSync, writeFileSync } from "node:fs";
+import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { OWNER_ONLY_FILE } from "../system/private-folder.ts";
-import { withStaging } from "../system/staging.ts";
+import { makeStaging, removeStaging } from "../system/staging.ts";
 
 const READ_AHEAD_BYTES = 1 << 20;
 
@@ -14,11 +14,16 @@ export interface Spool {
   close(): void;
 }
 
-/** The file is unlinked as soon as it is open, so nothing outlives the process. */
+/** The file is unlinked as soon as it is open, so no message outlives the process. */
 export function openSpool(folder: string): Spool {
+  let staging: string | undefined;
   let fd: number | undefined;
   const file = (): number => {
-    fd ??= withStaging(folder, (staging) => openSync(join(staging, "spool"), "w+", OWNER_ONLY_FILE));
+    if (fd !== undefined) return fd;
+    staging ??= makeStaging(folder);
+    const path = join(staging, "spool");
+    fd = openSync(path, "w+", OWNER_ONLY_FILE);
+    unlinkSync(path);
     return fd;
   };
   let size = 0;
@@ -48,6 +53,8 @@ export function openSpool(folder: string): Spool {
     },
     close() {
       if (fd !== undefined) closeSync(fd);
+      // Not sooner: on Windows an unlinked file can stay in its folder until it is closed.
+      if (staging !== undefined) removeStaging(staging);
     },
   };
 }
