@@ -1,4 +1,5 @@
 import { execFile } from "node:child_process";
+import { resolve as absolute, parse } from "node:path";
 
 const GIT_DEADLINE_MS = 10_000;
 const GIT_OUTPUT_LIMIT = 64 * 1024 * 1024;
@@ -13,9 +14,10 @@ export function git(folder: string, args: readonly string[], options: GitOptions
   return new Promise((resolve) => {
     const child = execFile(
       "git",
-      ["-c", "core.fsmonitor=false", "-c", "core.quotePath=false", ...args],
+      ["-C", absolute(folder), "-c", "core.fsmonitor=false", "-c", "core.quotePath=false", ...args],
       {
-        cwd: folder,
+        // Windows looks for a program in this folder before PATH, so a repository could supply its own git.exe.
+        cwd: parse(process.execPath).root,
         env: { ...process.env, GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0", ...options.env },
         timeout: options.deadlineMs ?? GIT_DEADLINE_MS,
         killSignal: "SIGKILL",
