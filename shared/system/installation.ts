@@ -4,6 +4,8 @@ import { basename, delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { readTextFile } from "./text-file.ts";
 
+const SAME_IN_DOUBLE_QUOTES = /^[\p{L}\p{M}\p{N} _+=:,./\\@#~'()-]+$/u;
+
 export function packageRoot(): string {
   let folder = dirname(fileURLToPath(import.meta.url));
   while (!existsSync(join(folder, "package.json")) && folder !== dirname(folder)) folder = dirname(folder);
@@ -31,10 +33,20 @@ export function cliCommand(...args: string[]): string {
     .map((folder) => join(folder, "handoff"))
     .find((candidate) => existsSync(candidate));
   const program = onPath && realpathSync(onPath) === script ? ["handoff"] : ["node", script];
-  return shellLine([...program, ...args]);
+  return printedLine([...program, ...args]);
 }
 
-/** Words as one line that a shell reads back unchanged. */
+/** A line for the user's own shell. On Windows that is cmd, PowerShell or Git Bash, and cmd knows no single quotes. */
+export function printedLine(words: readonly string[], platform: string = process.platform): string {
+  if (platform !== "win32") return shellLine(words);
+  const printed = (word: string): string => {
+    if (/^[\w+=:./-]+$/.test(word)) return word;
+    return SAME_IN_DOUBLE_QUOTES.test(word) && !/\\(?:\\|$)/.test(word) ? `"${word}"` : shellLine([word]);
+  };
+  return words.map(printed).join(" ");
+}
+
+/** Words as one line that a POSIX shell reads back unchanged. */
 export function shellLine(words: readonly string[]): string {
   return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)).join(" ");
 }

@@ -1,6 +1,6 @@
 // What the sender and the receiver are told.
 
-import { cliCommand, shellLine } from "../../system/installation.ts";
+import { cliCommand, printedLine } from "../../system/installation.ts";
 import { findWorkspace } from "../../system/workspace.ts";
 import { count } from "../../text/plural.ts";
 import { size } from "../../text/units.ts";
@@ -53,7 +53,7 @@ export function unpackReport(workspace: string, unpacked: Unpacked): string {
   const base = changes.base ? ` It was made on commit ${changes.base.slice(0, 12)}${branch}.` : "";
   const howToApply = [
     `The patch has not been applied.${base} Read it, then run:`,
-    `  ${shellLine(["git", "-C", findWorkspace(workspace), "apply", patch ?? ""])}`,
+    `  ${printedLine(["git", "-C", findWorkspace(workspace), "apply", patch ?? ""])}`,
   ];
   const unpushed = `Warning: the sender had not pushed ${count(changes.unpushed_commits, "commit")} that the patch builds on.`;
   return [
