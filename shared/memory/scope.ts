@@ -9,10 +9,11 @@ const globs = new Map<string, Matcher>();
 
 /** A path or scope as it is stored and compared: relative, with forward slashes. */
 export function projectRelative(workspace: string, path: string): string {
-  const given = path.trim().normalize("NFC");
+  const given = path.trim();
   const real = isAbsolute(given) ? resolveInside(workspace, given) : null;
   const relative = real === null ? given.replaceAll("\\", "/") : portablePath(workspace, real) || ".";
-  return relative && posix.normalize(relative);
+  // Last, because the disk answers in its own form, which on macOS is often NFD.
+  return relative && posix.normalize(relative.normalize("NFC"));
 }
 
 /** Those of `scopes` that hold one of `paths`, which are relative already. */
