@@ -1,10 +1,12 @@
 // Any program that reads a prompt on stdin and answers on stdout can write the briefing.
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
+import { join } from "node:path";
 import type { BriefingModel } from "../../shared/briefing/model.ts";
 import { tail } from "../../shared/text/clip.ts";
 
 const REPLY_LIMIT = 1_000_000;
 const STDERR_KEPT = 2000;
+const WINDOWS = process.platform === "win32";
 
 /** The user typed `line`, so their shell runs it. No session text is ever part of it. */
 export function commandModel(line: string): BriefingModel {
@@ -18,15 +20,13 @@ export function commandModel(line: string): BriefingModel {
 
 function run(line: string, input: string, signal: AbortSignal): Promise<string> {
   return new Promise((resolve, reject) => {
-    const ownGroup = process.platform !== "win32";
-    const child = spawn(line, { shell: true, detached: ownGroup, windowsHide: true });
+    const child = spawn(line, { shell: true, detached: !WINDOWS, windowsHide: true });
     let reply = "";
     let errors = "";
     const stop = (): void => {
       for (const stream of child.stdio) stream?.destroy();
       try {
-        // The whole group goes, or the shell's children would outlive the deadline.
-        if (child.pid !== undefined) process.kill(ownGroup ? -child.pid : child.pid, "SIGKILL");
+        if (child.pid !== undefined) endWithChildren(child.pid);
       } catch {
         // It has ended already.
       }
@@ -55,4 +55,12 @@ function run(line: string, input: string, signal: AbortSignal): Promise<string> 
         );
     });
   });
+}
+
+/** Ending the shell alone would let its children outlive the deadline. Windows has no process groups. */
+function endWithChildren(pid: number): void {
+  if (WINDOWS) {
+    const taskkill = join(process.env.SystemRoot ?? "C:\\Windows", "System32", "taskkill.exe");
+    spawnSync(taskkill, ["/pid", String(pid), "/t", "/f"], { windowsHide: true });
+  } else process.kill(-pid, "SIGKILL");
 }

@@ -55,6 +55,8 @@ function breakIfAbandoned(lock: string): boolean {
     if (held && Date.now() - statSync(join(lock, owner)).mtimeMs < ABANDONED_MS) return false;
     release(lock, owner);
   } catch (error) {
+    // Windows answers so while the owner is removing the lock.
+    if (process.platform === "win32" && codeOf(error) === "EPERM") return false;
     if (codeOf(error) !== "ENOENT") throw error;
   }
   return true;
