@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
+import { isRunning } from "../../shared/system/is-running.ts";
 import { handoff, ROOT } from "../support/cli.ts";
 import { assistant, bash, jsonl, piRecords, readPacket, sessionFile, user } from "../support/pi-session.ts";
 import { fakeKey, GOOD_BRIEFING, SECTIONS } from "../support/replies.ts";
@@ -109,6 +110,9 @@ test("a model command that hangs is ended at the deadline, with its children", a
     env: { XDG_CONFIG_HOME: cwd },
   });
   expect(packetOf(result).briefing.fallback_reason).toBe("command/sleep: no answer within 1 s");
-  const status = `/proc/${readFileSync(join(cwd, "pid"), "utf8").trim()}/status`;
-  await vi.waitUntil(() => !existsSync(status) || readFileSync(status, "utf8").includes("zombie"), { timeout: 10_000 });
+  const pid = Number(readFileSync(join(cwd, "pid"), "utf8"));
+  // A Linux container may have no process that reaps it.
+  const status = `/proc/${pid}/status`;
+  const isZombie = () => existsSync(status) && readFileSync(status, "utf8").includes("zombie");
+  await vi.waitUntil(() => !isRunning(pid) || isZombie(), { timeout: 10_000 });
 });

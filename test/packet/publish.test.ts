@@ -105,7 +105,8 @@ test("when writes fail midway, the cause is named and an earlier packet at --out
   const cwd = scratch();
   const { packetId } = await exported(SMALL, { workspace: cwd, out: ".handoffs/mine" });
   const file = large();
-  for (const blocks of [1, 2000, 20_000]) {
+  // A block is 512 or 1,024 bytes, by the shell.
+  for (const blocks of [1, 2000, 10_000]) {
     const limited = [
       "-c",
       `ulimit -f ${blocks}; exec "$@"`,
