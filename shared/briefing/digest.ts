@@ -75,7 +75,9 @@ function passagesOf(statements: readonly Statement[], chosen: readonly (string |
     if (opens && depth < 2) parent = depth === 0 ? "none" : text === undefined ? "left out" : "shown";
     if (text === undefined || (depth > 0 && parent === "left out")) continue;
     if (open) {
-      open.text += `${chosen[at - 1] === undefined ? " …" : ""} ${text}`;
+      // The statement before may be missing, or cut down to its bold lead.
+      const isGap = chosen[at - 1] === undefined || chosen[at - 1] === statements[at - 1]?.lead;
+      open.text += `${isGap ? " …" : ""} ${text}`;
       continue;
     }
     // Without its heading, an item under "Out of scope" or "Proposed" would read as work that was done.

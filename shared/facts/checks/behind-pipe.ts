@@ -18,6 +18,8 @@ const BANNER = /^(?:[>$] |yarn run v)/;
 const PACKAGE_BANNER = /^> (?:@[^/\s]+\/)?([^@\s]+)@\S* /;
 /** The run goes on after a part fails, and does not say so at its end. */
 const KEEPS_GOING = / (?:--workspaces|-ws|--ws|--no-bail)(?: |$)/;
+const COUNTS_FILES = /^(?:jest|vitest)\b/;
+const FILE_COUNT = /^\s*Test (?:Suites|Files)\b/;
 
 export function showsPass({ run, check, rivals }: Attempt, lines: readonly string[], signs: readonly Sign[]): boolean {
   const said = lines.filter((line) => line !== "" && !BANNER.test(line));
@@ -32,8 +34,10 @@ export function showsPass({ run, check, rivals }: Attempt, lines: readonly strin
     const heard = whole && !run.streams.hidesErrors && !TIME_LIMITED.test(run.text);
     return heard ? said.length === 0 && isSilent(check, lines) : endsCargoTests(run, check, said);
   }
-  if (ONE_SUMMARY.test(check.tool)) return true;
   const { filters } = run.streams;
+  // A file that fails to load has no failing test, and shows only on the line that counts files.
+  const mayHideFile = COUNTS_FILES.test(check.tool) && filters.some(keepsOnlyCounts);
+  if (ONE_SUMMARY.test(check.tool)) return !mayHideFile || lines.some((line) => FILE_COUNT.test(line));
   if (!filters.every(keepsFailures)) return false;
   if (!isUncut({ ...run, streams: { ...run.streams, filters: filters.filter(([name]) => name === "head") } }, lines))
     return false;
@@ -83,6 +87,10 @@ function keepsFailures([name = "", ...args]: readonly string[]): boolean {
   if (/^(?:head|tail|tee|cat)$/.test(name)) return true;
   const inverts = args.some((arg) => /^-[a-zA-Z]*v[a-zA-Z]*$/.test(arg));
   return inverts ? !/fail|err|test/i.test(args.join(" ")) : /fail|test result|\bTests\b/i.test(args.join(" "));
+}
+
+function keepsOnlyCounts([name = "", ...args]: readonly string[]): boolean {
+  return /grep$|^rg$/.test(name) && !args.some((arg) => /fail|^-[a-z]*v[a-z]*$/i.test(arg));
 }
 
 /** An earlier package may have failed. Playwright lists its failures, with no blank line, just above its passes. */

@@ -13,7 +13,7 @@ const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ sour
 
 /** An order starts its clause, which keeps out "it never fires" and "I don't see it". */
 const ORDER = anyOf(
-  /(?:^|[,;:(] ?| - |\b(?:and|but|please|pls|also|just|so|oh|ok|btw|now) )(?:never(?! (?:mind|seen|heard|had|saw|got|\w+[^e]ed)\b)|always|do not|don'?t(?! (?:worry|know|think|see|get|understand|care|mind|you|we)\b)|avoid|stop \w+ing|make sure(?! (?:it|that|this|everything) (?:still )?works?\b)|be sure to|remember to|remember[:,]|no more|only (?:use|ever|run|touch|edit|change|commit)|use only|prefer|stick (?:to|with)|ask (?:me )?(?:before|first))(?!\w)/,
+  /(?:^|[,;:(—] ?| (?:--?|–) |\b(?:and|but|please|pls|also|just|so|oh|ok|btw|now) )(?:never(?! (?:mind|seen|heard|had|saw|got|\w+[^e]ed)\b)|always|do not|don'?t(?! (?:worry|know|think|see|get|understand|care|mind|you|we)\b)|avoid|stop \w+ing|make sure(?! (?:it|that|this|everything) (?:still )?works?\b)|be sure to|remember to|remember[:,]|no more|only (?:use|ever|run|touch|edit|change|commit)|use only|prefer|stick (?:to|with)|ask (?:me )?(?:before|first))(?!\w)/,
   /(?:^|[,;:] ?|\b(?:and|but|please) )no (?!idea|problem|worries|need|wait|thanks|luck|change\b|no\b|i\b|it\b|that|this|the\b|we\b|you\b|not\b|just|errors?\b|output|longer)[\w`]+(?: [\w`]+){0,3}(?: please| allowed| ever)?(?:[.!,;]|$)/,
 );
 const STANDING = anyOf(

@@ -77,6 +77,8 @@ test.each([
   ["npm test | tail -1", "Duration 1s", 0, ["npm test | tail -1: hidden"]],
   ["npm test | head -2", PASS, 0, ["npm test | head -2: hidden"]],
   ["npm test | grep passed", "Tests  9 passed (9)", 0, ["npm test | grep passed: hidden"]],
+  ["jest | grep Tests:", "Tests: 5 passed, 5 total", 0, ["jest | grep Tests:: hidden"]],
+  ["jest | grep Test", "Test Suites: 2 passed, 2 total\nTests: 5 passed, 5 total", 0, ["jest | grep Test: passed"]],
   ["npx tsc | grep a.ts", "", 1, ["npx tsc | grep a.ts: hidden"]],
   ["npx tsc > out.txt; true", "(no output)", 0, ["npx tsc > out.txt: hidden"]],
   ["npm run check | tail -2", "Checked 9 files in 4ms.\n> tsc", 0, ["npm run check | tail -2: hidden"]],

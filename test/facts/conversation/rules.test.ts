@@ -16,6 +16,7 @@ test.each([
   "We never use default exports here.",
   "The public API must stay the same.",
   "Use pnpm, not npm.",
+  "Work in this folder — do not touch anything outside it.",
   "I don't want comments in the generated code.",
   "Leave the migrations folder alone.",
   "stop adding emoji to the docs",
