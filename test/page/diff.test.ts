@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { parseChange } from "../../page/diff.ts";
-import { callText } from "../../shared/agents/reading/tool-text.ts";
+import { callText } from "../../shared/schema/tool-text.ts";
 
 test.each([
   [{ file_path: "a.yml", content: "one\npath: two\n" }],

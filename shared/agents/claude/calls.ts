@@ -2,10 +2,10 @@
 
 import { type JsonObject, objectOf, objectsOf, stringOf } from "../../schema/json.ts";
 import type { PlanStep, ToolAction, ToolOutcome } from "../../schema/session.ts";
+import { valueText } from "../../schema/tool-text.ts";
 import { ended, OTHER_ACTION, prosePlan, replayStep } from "../reading/actions.ts";
 import { asSequel, callEvent, contextEvent, type EventBody, promptEvent, resultEvent } from "../reading/events.ts";
 import type { SessionSink } from "../reading/reader.ts";
-import { valueText } from "../reading/tool-text.ts";
 import { inside } from "../reading/wrappers.ts";
 import { injectedEvents, textOf, unwrapBlocks } from "./content.ts";
 import { LOG_FILE, logReading, ONLY_THE_START, type Subagents, wholeOutput } from "./side-files.ts";

@@ -1,10 +1,10 @@
 // The text of Claude Code's records, and which of it a person typed. Most `user` lines hold none of that.
 
 import { type JsonObject, objectOf, objectsOf, stringOf } from "../../schema/json.ts";
+import { attachmentPlaceholder, imagePlaceholder } from "../../schema/tool-text.ts";
 import { type EventBody, noteInstructions, packetEvents } from "../reading/events.ts";
 import { splitPluginText } from "../reading/plugins.ts";
 import type { SessionSink } from "../reading/reader.ts";
-import { attachmentPlaceholder, imagePlaceholder } from "../reading/tool-text.ts";
 import { inside, type Unwrapped, unwrap } from "../reading/wrappers.ts";
 
 const INSTRUCTION_FILE = /Contents of ([^\n]{1,500}?\.md) \((?:project|user's)[^\n)]{0,80}instructions/g;

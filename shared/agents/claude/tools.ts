@@ -1,8 +1,8 @@
 // Claude Code's tools in the shared vocabulary. Stored arguments are the model's raw ones, so any field may be missing.
 import { type JsonObject, objectOf, objectsOf, stringOf } from "../../schema/json.ts";
 import type { ToolAction, ToolOutcome } from "../../schema/session.ts";
+import { callText, editText, replacementText } from "../../schema/tool-text.ts";
 import { ended, exited, fileAction, planAction, prosePlan, remainingAction, shellAction } from "../reading/actions.ts";
-import { callText, editText, replacementText } from "../reading/tool-text.ts";
 
 const HARMLESS = new Set(
   `glob grep ls lsp webfetch websearch todoread tasklist taskget skill toolsearch enterplanmode bashoutput bashoutputtool

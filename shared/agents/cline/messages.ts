@@ -1,5 +1,6 @@
 // One Cline message becomes zero or more events. Its own notices have the role `user` too.
 import { type JsonObject, objectOf, objectsOf, stringOf } from "../../schema/json.ts";
+import { attachmentPlaceholder } from "../../schema/tool-text.ts";
 import {
   contextEvent,
   type EventBody,
@@ -10,7 +11,6 @@ import {
 } from "../reading/events.ts";
 import { promptEvents } from "../reading/plugins.ts";
 import type { SessionSink } from "../reading/reader.ts";
-import { attachmentPlaceholder } from "../reading/tool-text.ts";
 import { unwrap } from "../reading/wrappers.ts";
 import type { ClineTools } from "./tools.ts";
 

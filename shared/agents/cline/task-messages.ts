@@ -1,6 +1,7 @@
 // The messages of a task in Cline's earlier format, `api_conversation_history.json`. Results, notices and prompts are
 // all text with the role `user`. A result has a heading, and what was typed stands in a tag.
 import { type JsonObject, objectOf, objectsOf, parseJson, stringOf } from "../../schema/json.ts";
+import { callText, imagePlaceholder } from "../../schema/tool-text.ts";
 import { checklistPlan, ended } from "../reading/actions.ts";
 import {
   asNeverRun,
@@ -14,7 +15,6 @@ import {
   systemEvent,
 } from "../reading/events.ts";
 import type { SessionSink } from "../reading/reader.ts";
-import { callText, imagePlaceholder } from "../reading/tool-text.ts";
 import { unwrap } from "../reading/wrappers.ts";
 import { blocksOf, leaveOut } from "./messages.ts";
 import { isTool, SPEECH, splitReply, type TaskCall, taskAction, taskOutcome } from "./task-calls.ts";

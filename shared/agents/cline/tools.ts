@@ -2,9 +2,9 @@
 // becomes a call of its own. Its tools answer with `{query, result, error, success}`, or a list of them.
 import { isObject, type JsonObject, objectOf, parseJson, stringOf } from "../../schema/json.ts";
 import type { ToolAction, ToolOutcome } from "../../schema/session.ts";
+import { attachmentPlaceholder, callText, replacementText, valueText } from "../../schema/tool-text.ts";
 import { ended, exited, fileAction, patchAction, remainingAction, shellAction } from "../reading/actions.ts";
 import { callEvent, type EventBody, replyEvent, resultEvent } from "../reading/events.ts";
-import { attachmentPlaceholder, callText, replacementText, valueText } from "../reading/tool-text.ts";
 
 const HARMLESS = new Set(
   `search_codebase fetch_web_content web_search skills switch_to_act_mode team_spawn_teammate team_shutdown_teammate

@@ -1,9 +1,9 @@
 // Joins each output to its call, and the end of a command that outlived its call to that command.
 import { integerOf, isObject, type JsonObject, objectOf, objectsOf, parseJson, stringOf } from "../../schema/json.ts";
 import type { FileChange, ToolAction, ToolOutcome } from "../../schema/session.ts";
+import { callText, imagePlaceholder, valueText } from "../../schema/tool-text.ts";
 import { ended, exited, moved, OTHER_ACTION } from "../reading/actions.ts";
 import { asSequel, callEvent, contextEvent, type EventBody, resultEvent } from "../reading/events.ts";
-import { callText, imagePlaceholder, valueText } from "../reading/tool-text.ts";
 import { readPrinted, readScript, type Script } from "./code-mode.ts";
 import { textOf } from "./content.ts";
 import { type Cell, scriptAction, scriptResults } from "./script-results.ts";

@@ -1,10 +1,10 @@
 // The text of Codex's content blocks, and which of it a person typed.
 
 import { isObject, type JsonObject, objectOf, objectsOf, stringOf } from "../../schema/json.ts";
+import { imagePlaceholder } from "../../schema/tool-text.ts";
 import { type EventBody, packetEvents } from "../reading/events.ts";
 import { splitPluginText } from "../reading/plugins.ts";
 import type { SessionSink } from "../reading/reader.ts";
-import { imagePlaceholder } from "../reading/tool-text.ts";
 import { unwrap } from "../reading/wrappers.ts";
 
 /** Codex names only the folder of the file. */

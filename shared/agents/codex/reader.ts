@@ -1,11 +1,11 @@
 // Codex CLI rollouts, in the bare, envelope and paginated layouts. Only the fields named in this folder are copied.
 
 import { isObject, type JsonObject, objectOf, stringOf } from "../../schema/json.ts";
+import { valueText } from "../../schema/tool-text.ts";
 import { ended } from "../reading/actions.ts";
 import { callsIn, emitUnreported, type TimedCall, takeUntil } from "../reading/delegation.ts";
 import { type EventBody, emitAll } from "../reading/events.ts";
 import type { SessionReader, SessionSink } from "../reading/reader.ts";
-import { valueText } from "../reading/tool-text.ts";
 import { trackCalls } from "./calls.ts";
 import { readEvent, readItem } from "./messages.ts";
 import { baseRecords, MOST_NESTED_THREADS, rolloutFinder, rolloutRecords } from "./rollouts.ts";

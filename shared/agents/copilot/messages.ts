@@ -1,6 +1,7 @@
 // One of Copilot's events becomes zero or more of ours.
 import { type JsonObject, objectOf, objectsOf, stringOf } from "../../schema/json.ts";
 import type { CutOff } from "../../schema/session.ts";
+import { attachmentPlaceholder } from "../../schema/tool-text.ts";
 import { withoutAnalysis } from "../claude/content.ts";
 import {
   contextEvent,
@@ -12,7 +13,6 @@ import {
 } from "../reading/events.ts";
 import { promptEvents } from "../reading/plugins.ts";
 import type { SessionSink } from "../reading/reader.ts";
-import { attachmentPlaceholder } from "../reading/tool-text.ts";
 import type { Calls } from "./calls.ts";
 
 /** Nearly every version adds events to these families. None of them is a prompt, a reply or a call. */

@@ -1,8 +1,8 @@
 // Copilot CLI's tools in the shared vocabulary.
 import { objectOf, stringOf } from "../../schema/json.ts";
 import type { ToolAction } from "../../schema/session.ts";
+import { callText, replacementText } from "../../schema/tool-text.ts";
 import { checklistPlan, fileAction, patchAction, prosePlan, remainingAction, shellAction } from "../reading/actions.ts";
-import { callText, replacementText } from "../reading/tool-text.ts";
 
 /** `sql` works on a database of the session's own. */
 const HARMLESS = new Set(

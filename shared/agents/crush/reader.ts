@@ -1,6 +1,7 @@
 // The records that store.ts makes of a Crush session: a header, and then each message with its typed parts.
 import { type JsonObject, objectOf, objectsOf, stringOf } from "../../schema/json.ts";
 import type { CutOff } from "../../schema/session.ts";
+import { attachmentPlaceholder } from "../../schema/tool-text.ts";
 import { callsIn, emitUnreported } from "../reading/delegation.ts";
 import {
   contextEvent,
@@ -14,7 +15,6 @@ import {
 } from "../reading/events.ts";
 import { promptEvents } from "../reading/plugins.ts";
 import type { ActiveHistory, SessionReader, SessionSink } from "../reading/reader.ts";
-import { attachmentPlaceholder } from "../reading/tool-text.ts";
 import { crushTools } from "./tools.ts";
 
 /** After a summary in mid-turn it sends the request again in these words, with no flag. */

@@ -1,10 +1,10 @@
 // Crush's tools in the shared vocabulary. A call's input and a result's metadata are JSON in a string.
 import { type JsonObject, objectOf, objectsOf, parseJson, stringOf } from "../../schema/json.ts";
 import type { ToolAction, ToolOutcome } from "../../schema/session.ts";
+import { attachmentPlaceholder, callText, editText, replacementText } from "../../schema/tool-text.ts";
 import { ended, exited, fileAction, planAction, remainingAction, shellAction } from "../reading/actions.ts";
 import { trackBackground } from "../reading/background.ts";
 import { asNeverRun, callEvent, type EventBody, resultEvent } from "../reading/events.ts";
-import { attachmentPlaceholder, callText, editText, replacementText } from "../reading/tool-text.ts";
 
 const HARMLESS = new Set(
   `ls glob grep fetch agentic_fetch web_fetch web_search sourcegraph diagnostics job_output job_kill crush_info crush_logs

@@ -1,6 +1,7 @@
 // Cursor's tools in the shared vocabulary.
 import { type JsonObject, objectOf, objectsOf, parseJson, stringOf } from "../../schema/json.ts";
 import type { PlanStep, ToolAction } from "../../schema/session.ts";
+import { callText, replacementText } from "../../schema/tool-text.ts";
 import {
   fileAction,
   OTHER_ACTION,
@@ -11,7 +12,6 @@ import {
   shellAction,
 } from "../reading/actions.ts";
 import { callEvent, type EventBody } from "../reading/events.ts";
-import { callText, replacementText } from "../reading/tool-text.ts";
 
 const HARMLESS = new Set(
   `Glob Grep rg LS SemanticSearch ReadLints WebSearch WebFetch Await AwaitShell SwitchMode UpdateCurrentStep GetMcpTools

@@ -1,6 +1,7 @@
 // Droid's tools in the shared vocabulary, and how a call ended.
 import { type JsonObject, objectOf, objectsOf, parseJson, stringOf } from "../../schema/json.ts";
 import type { ToolAction, ToolOutcome } from "../../schema/session.ts";
+import { answersText, callText, editText, replacementText } from "../../schema/tool-text.ts";
 import {
   checklistPlan,
   ended,
@@ -12,7 +13,6 @@ import {
   remainingAction,
   shellAction,
 } from "../reading/actions.ts";
-import { answersText, callText, editText, replacementText } from "../reading/tool-text.ts";
 
 const HARMLESS = new Set(
   "LS Glob Grep WebSearch FetchUrl Skill ToolSearch TaskOutput TaskStop WaitForScript".split(" "),

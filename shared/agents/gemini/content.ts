@@ -1,9 +1,9 @@
 // The text of Gemini's content parts, and which of it a person typed.
 
 import { type JsonObject, objectOf, objectsOf, stringOf } from "../../schema/json.ts";
+import { attachmentPlaceholder } from "../../schema/tool-text.ts";
 import { type EventBody, noteInstructions, packetEvents } from "../reading/events.ts";
 import type { SessionSink } from "../reading/reader.ts";
-import { attachmentPlaceholder } from "../reading/tool-text.ts";
 import { inside, unwrap } from "../reading/wrappers.ts";
 
 const INSTRUCTION_FILE = /^--- Context from: ([^\n]{1,500}) ---$/gm;

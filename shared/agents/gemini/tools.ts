@@ -1,6 +1,7 @@
 // Gemini CLI's tools in the shared vocabulary. One record holds both a call and its result.
 import { type JsonObject, objectOf, objectsOf, stringOf } from "../../schema/json.ts";
 import type { PlanStep, ToolAction, ToolOutcome } from "../../schema/session.ts";
+import { callText, replacementText, valueText } from "../../schema/tool-text.ts";
 import {
   ended,
   exited,
@@ -12,7 +13,6 @@ import {
   shellAction,
 } from "../reading/actions.ts";
 import { asNeverRun, callEvent, type EventBody, resultEvent } from "../reading/events.ts";
-import { callText, replacementText, valueText } from "../reading/tool-text.ts";
 import { unwrap } from "../reading/wrappers.ts";
 import { partsOf, textOf } from "./content.ts";
 

@@ -2,6 +2,7 @@
 // the project. A write to `xd://NAME` calls the tool of that name.
 import { type JsonObject, objectOf, objectsOf, parseJson, stringOf } from "../../schema/json.ts";
 import type { FileChange, ToolAction } from "../../schema/session.ts";
+import { replacementText } from "../../schema/tool-text.ts";
 import { describeCall, actionOf as piActionOf } from "../pi/tools.ts";
 import {
   fileAction,
@@ -14,7 +15,6 @@ import {
   shellAction,
 } from "../reading/actions.ts";
 import { callEvent, type EventBody } from "../reading/events.ts";
-import { replacementText } from "../reading/tool-text.ts";
 
 /** With the names that earlier versions had. */
 const HARMLESS = new Set(

@@ -4,6 +4,7 @@ import { stripThinking } from "../../redact/thinking.ts";
 import { type JsonObject, objectOf, objectsOf, stringOf } from "../../schema/json.ts";
 import { startsWithMarker } from "../../schema/marker.ts";
 import type { CutOff, DelegatedCall } from "../../schema/session.ts";
+import { attachmentPlaceholder } from "../../schema/tool-text.ts";
 import { ended, fileAction } from "../reading/actions.ts";
 import { callsIn, emitUnreported } from "../reading/delegation.ts";
 import {
@@ -20,7 +21,6 @@ import {
 } from "../reading/events.ts";
 import { type SplitPrompt, splitPluginText } from "../reading/plugins.ts";
 import type { ActiveHistory, OpenReader, SessionReader, SessionSink } from "../reading/reader.ts";
-import { attachmentPlaceholder } from "../reading/tool-text.ts";
 import { failedRequest } from "./limits.ts";
 import { isDelegation, toolEvents } from "./tools.ts";
 import { withParts } from "./version-2.ts";

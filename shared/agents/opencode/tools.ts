@@ -1,6 +1,7 @@
 // OpenCode's tools in the shared vocabulary. One part holds both a call and its result.
 import { integerOf, type JsonObject, objectOf, objectsOf, stringOf } from "../../schema/json.ts";
 import type { ToolAction, ToolOutcome } from "../../schema/session.ts";
+import { attachmentPlaceholder, callText, replacementText } from "../../schema/tool-text.ts";
 import {
   ended,
   exited,
@@ -11,7 +12,6 @@ import {
   shellAction,
 } from "../reading/actions.ts";
 import { asNeverRun, asSequel, callEvent, type EventBody, promptEvent, resultEvent } from "../reading/events.ts";
-import { attachmentPlaceholder, callText, replacementText } from "../reading/tool-text.ts";
 import { unwrap } from "../reading/wrappers.ts";
 
 /** An error says at its start that a call was refused, and an output at its end that it was stopped. */

@@ -9,6 +9,7 @@ import {
   TASK_MESSAGE_TYPE,
 } from "../../schema/marker.ts";
 import type { ToolOutcome } from "../../schema/session.ts";
+import { imagePlaceholder } from "../../schema/tool-text.ts";
 import { ended } from "../reading/actions.ts";
 import {
   asNeverRun,
@@ -23,7 +24,6 @@ import {
 } from "../reading/events.ts";
 import { promptEvents } from "../reading/plugins.ts";
 import type { SessionSink } from "../reading/reader.ts";
-import { imagePlaceholder } from "../reading/tool-text.ts";
 import { actionOf, delegatedCalls, describeCall, outcomeOf } from "./tools.ts";
 
 /** As Pi 1.x and Pi 0.73 name one in the system prompt. */

@@ -1,8 +1,8 @@
 // Pi's tools in the shared vocabulary. Stored arguments are the model's raw ones, so any field may be missing.
 import { type JsonObject, objectOf, objectsOf, parseJson, stringOf } from "../../schema/json.ts";
 import type { DelegatedCall, ToolAction, ToolOutcome } from "../../schema/session.ts";
+import { callText, editText, type Replacement } from "../../schema/tool-text.ts";
 import { fileAction, remainingAction, shellAction } from "../reading/actions.ts";
-import { callText, editText, type Replacement } from "../reading/tool-text.ts";
 
 /** Pi's own, and those of widely used extensions. */
 const HARMLESS = new Set(

@@ -1,10 +1,10 @@
 // Joins each result to its call, and the end of a background command or subagent to its start.
 import { type JsonObject, objectOf, objectsOf, stringOf } from "../../schema/json.ts";
 import type { ToolOutcome } from "../../schema/session.ts";
+import { callText, replacementText } from "../../schema/tool-text.ts";
 import { ended, exited, OTHER_ACTION } from "../reading/actions.ts";
 import { type Call, trackBackground } from "../reading/background.ts";
 import { callEvent, contextEvent, type EventBody, resultEvent } from "../reading/events.ts";
-import { callText, replacementText } from "../reading/tool-text.ts";
 import { inside } from "../reading/wrappers.ts";
 import type { Subagents } from "./subagents.ts";
 import { actionOf, readResult } from "./tools.ts";

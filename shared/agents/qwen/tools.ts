@@ -2,10 +2,10 @@
 import { integerOf, type JsonObject, objectOf, objectsOf, stringOf } from "../../schema/json.ts";
 import { MEMORY_NOTES_TAG } from "../../schema/marker.ts";
 import type { ToolAction, ToolOutcome } from "../../schema/session.ts";
+import { answersText } from "../../schema/tool-text.ts";
 import { readResponse, responseOf } from "../gemini/tools.ts";
 import { ended, exited, fileAction, planAction, prosePlan, remainingAction, shellAction } from "../reading/actions.ts";
 import type { Call } from "../reading/background.ts";
-import { answersText } from "../reading/tool-text.ts";
 import { unwrap } from "../reading/wrappers.ts";
 
 const HARMLESS = new Set(

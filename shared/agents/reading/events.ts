@@ -3,9 +3,9 @@
 import { integerOf, type JsonObject, stringOf } from "../../schema/json.ts";
 import { markedPacket, packetMarker } from "../../schema/marker.ts";
 import type { SessionEvent, ToolAction, ToolFields, ToolOutcome, ToolStatus } from "../../schema/session.ts";
+import { shellText } from "../../schema/tool-text.ts";
 import { ended } from "./actions.ts";
 import type { EventHandle, SessionSink } from "./reader.ts";
-import { shellText } from "./tool-text.ts";
 
 export type EventBody = Pick<SessionEvent, "role" | "kind" | "content" | "tool">;
 

@@ -3,11 +3,11 @@ import type { JsonObject } from "../../schema/json.ts";
 import { objectOf, parseJson } from "../../schema/json.ts";
 import { ROLES, type Role } from "../../schema/session.ts";
 import { type SnapshotBlock, type SnapshotEntry, snapshotSchema } from "../../schema/snapshot.ts";
+import { valueText } from "../../schema/tool-text.ts";
 import { piCallEvent, textOf } from "../pi/messages.ts";
 import { outcomeOf } from "../pi/tools.ts";
 import { type EventBody, resultEvent, userCommand } from "../reading/events.ts";
 import type { ActiveHistory, SessionReader, SessionSink } from "../reading/reader.ts";
-import { valueText } from "../reading/tool-text.ts";
 
 const BLOCK_TYPES = ["text", "image", "thinking", "redacted_thinking"];
 

@@ -1,5 +1,5 @@
 // How every reader words a tool call, so that all agents' calls read, search and redact alike.
-import { isObject, type JsonObject, objectOf } from "../../schema/json.ts";
+import { isObject, type JsonObject, objectOf } from "./json.ts";
 
 const MAY_NAME_A_SECRET = /pass|pwd|secret|token|key|credential|auth/i;
 
