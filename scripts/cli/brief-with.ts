@@ -7,7 +7,6 @@ import { cliCommand } from "../../shared/base/installation.ts";
 import { findProgram } from "../../shared/base/processes.ts";
 import { loadSettings, settingsFile } from "../../shared/base/settings.ts";
 import { changeSettings } from "../../shared/base/settings-file.ts";
-import { withTomlValue } from "../../shared/base/toml-file.ts";
 import type { ExportSettings } from "../../shared/export/options.ts";
 import { agentModel, commandModel } from "./model-command.ts";
 import { note } from "./output.ts";
@@ -74,6 +73,7 @@ async function offer(receiver: Agent): Promise<"receiver" | "none" | undefined> 
 /** Settings that cannot be written cost the user a second question, and not this handoff. */
 async function remember(answer: "receiver" | "none"): Promise<void> {
   try {
+    const { withTomlValue } = await import("../../shared/base/toml-file.ts");
     await changeSettings(settingsFile(), (text) => withTomlValue(text, ["brief_with"], answer));
     note(`Saved. To change it: ${cliCommand("config", "brief_with", answer === "none" ? "receiver" : "none")}`);
   } catch (error) {
