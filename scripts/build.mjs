@@ -34,11 +34,9 @@ const lazyBuiltins = {
   name: "lazy-builtins",
   setup({ onResolve, onLoad }) {
     onResolve({ filter: /^node:/ }, ({ path, kind }) =>
-      kind === "dynamic-import" ? { path, external: true } : { path, namespace: "builtin", sideEffects: false },
+      kind === "import-statement" ? { path, namespace: "builtin", sideEffects: false } : { path, external: true },
     );
-    onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => ({
-      contents: `module.exports = process.getBuiltinModule("${path}");`,
-    }));
+    onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => ({ contents: usedExportsOf(path) }));
   },
 };
 
@@ -107,6 +105,14 @@ writeJson("dist/pi-tools.json", (await import("../dist/extension-tools.js")).too
 const tsc = "node_modules/typescript/bin/tsc";
 if (process.argv.includes("--types") && existsSync(tsc)) {
   execFileSync(process.execPath, [tsc, "-p", "tsconfig.types.json"], { stdio: "inherit" });
+}
+
+/** Each export is marked as pure, so a bundle keeps and reads only those that it uses. */
+function usedExportsOf(builtin) {
+  const whole = `/* @__PURE__ */ process.getBuiltinModule("${builtin}")`;
+  const names = Object.keys(process.getBuiltinModule(builtin));
+  const named = names.map((name) => `export const ${name} = /* @__PURE__ */ Reflect.get(${whole}, "${name}");`);
+  return [`export default ${whole};`, ...named].join("\n");
 }
 
 /** Turns the dynamic imports that `isSeparate` picks into imports of their own output files. */
