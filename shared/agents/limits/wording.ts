@@ -6,13 +6,14 @@ const DAILY = /per.?day|\b[RT]PD\b|\bdaily (?:quota|limit)/i;
 const SPENT = anyOf([
   /usage.?limit|(?:hour|session|weekly|monthly|spend(?:ing)?) (?:limit|cap)/,
   /(?:hit|reached|exhausted) (?:your|today's) (?!(?:rate|output|token).limit|context).{0,60}(?:limit|allowance|capacity|quota)|allowance reached/,
-  /insufficient.(?:quota|credits?|balance|funds)|(?:credit|available) balance|payment required|billing/,
+  /insufficient.(?:quota|credits?|balance|funds)|(?:credit|available) balance|payment required/,
+  /billing.(?:(?:hard.)?limit|not.active|error\b)|check your (?:plan and )?billing details|(?:purchase|buy|add) (?:more )?credits/,
   /out of (?:extra usage|usage|credits|budget)|credits depleted|free usage exceeded/,
-  /exceeded your current quota|quota.(?:exceeded|exhausted)|(?:have no|run out of) quota/,
+  /exceeded your (?:[\w-]+ ){0,3}quota|quota.(?:(?:is|was|has been) )?(?:exceeded|exhausted|used up)|(?:have no|out of) quota/,
   /(?:^|\(|\b(?:status|code|error|http)\W{1,3})402\b(?!,\d)|"code"\s*:\s*"?1308\b/,
 ]);
 const THROTTLED =
-  /(?:^|\(|\b(?:status|code|error|http)\W{1,3})429\b(?!,\d)|rate.?limit|too many requests|resource.{0,10}exhausted|throttl|quota|limiting requests/i;
+  /(?:^|\(|\b(?:status|code|error|http)\W{1,3})429\b(?!,\d)|rate.?limit|too many requests|resource.{0,10}exhausted|throttl|limiting requests|quota.(?:limit|reached|(?:will )?resets?\b)|(?:over|(?:exceed|reach|exhaust)(?:s|ed)?)(?: [\w-]+){0,4}.quota/i;
 /** What errors of any kind may hold, though it has a limit's words in it. */
 const BESIDE_THE_POINT = anyOf(
   [
@@ -21,10 +22,11 @@ const BESIDE_THE_POINT = anyOf(
     // The user's paths, files and tools.
     /(?<![^\s"'`(])(?:[~.]*\/|[A-Za-z]:\\)[^\s"'`]+/,
     /(?<![\w/-])[\w/-]+\.(?!code|type)[a-z]{1,4}(?![\w/])/,
-    /\bmcp__[\w-]+|\b(?:[Ff]unction|[Tt]ool):? \\?["'`][\w.-]+/,
+    /\bmcp__[\w-]+|\b(?:[Ff]unction|[Tt]ool|[Pp]roperty|[Pp]arameter|[Ff]ield|[Mm]odule|[Ss]erver):? \\?["'`][\w.-]+/,
     // The model's own text, which Groq quotes when it cannot parse a call.
     /"failed_generation":\s*"(?:[^"\\]|\\.)*/,
-    /[Dd]isk quota|quota.project/,
+    // Quotas of other things than a model's use.
+    /(?:[Dd]isk|[Ss]torage|[Ff]ile|[Mm]emory|CPU|inode) quota|QuotaExceededError/,
   ],
   "g",
 );
