@@ -22,7 +22,7 @@ export const REASONS: Record<NonNullable<CheckFact["reason"]>, string> = {
   background: "it ran in the background",
   "no-tests": "it ran no tests",
   "no-count": "it reported success, but no test count was recognised for it",
-  partial: "only the end of its output was kept: that part passed, but an earlier one may have failed",
+  partial: "only part of its output was kept: that part passed, but the rest may show a failure",
   mixed: "it exited 0, but its output shows a failure",
 };
 
@@ -71,13 +71,19 @@ export function freshnessText(check: CheckFact, name: (text: string) => string):
   }
   if (current === false) return "the code changed since";
   if (since?.cause === "opaque")
-    return `${name(oneLine(since.names[0] ?? "", CAUSE_LENGTH))} ran after it, and may have changed files`;
+    return `${name(oneLine(since.names[0] ?? "", CAUSE_LENGTH))} came after it, and may have changed files`;
   if (since?.cause === "touched") return `${names.join(", ") || "files"} may have changed since`;
   return "whether the code changed since is not known";
 }
 
 /** What to run again before relying on it: failures that stand, then the latest run of a kind that is not current. */
-export function checksToRerun({ checks }: WorkFacts): CheckFact[] {
+export function checksToRerun({ checks, files }: WorkFacts): CheckFact[] {
+  const gone = new Set(files.filter((file) => file.status === "deleted" && !file.moved_to).map(({ path }) => path));
+  // A test that was written for one run, and then removed.
+  const mayHaveLostItsTests = ({ kind, since, files_changed_since: changed }: CheckFact): boolean =>
+    kind === "test" &&
+    changed > 0 &&
+    since?.names.filter((path) => gone.has(path) && /test|spec/i.test(posix.basename(path))).length === changed;
   const failing = checks.filter((check) => isStandingFailure(check, checks)).reverse();
   const onThisCode = checks.filter((check) => !ranOnOtherCode(check));
   const unproven = onThisCode.filter(
@@ -85,7 +91,8 @@ export function checksToRerun({ checks }: WorkFacts): CheckFact[] {
       check === onThisCode.findLast(({ kind }) => kind === check.kind) &&
       !failing.some(({ kind }) => kind === check.kind) &&
       check.outcome !== "failed" &&
-      !check.current,
+      !check.current &&
+      !mayHaveLostItsTests(check),
   );
   // A check that is known only by the git command whose hook ran it cannot be run by itself.
   return [...failing, ...unproven.reverse()].filter(({ command, inside }) => !(inside && command.startsWith("git ")));

@@ -16,7 +16,7 @@ import { listFiles, MAX_FILES } from "./files/list.ts";
 import { pathOf } from "./files/tree.ts";
 import type { History } from "./git/history.ts";
 import { askWorkspace } from "./workspace/ask.ts";
-import { ownWorkspace } from "./workspace/own.ts";
+import { ownWorkspace, scriptIn } from "./workspace/own.ts";
 import { withoutSecrets } from "./workspace/without-secrets.ts";
 
 const CAPS = { files: MAX_FILES, errors: 10, commits: 50, pushes: 10, tags: 10, published: 10 };
@@ -47,7 +47,9 @@ export async function deriveWorkFacts(
   const { history, ledger, places } = work;
   const opacity = opacityOf(work);
   const listed = listFiles(ledger, places);
-  const latest = latestChecks(work, opacity);
+  const latest = latestChecks(work, opacity, (folder, name) =>
+    own && places.inProject(folder) ? scriptIn(own, places.show(folder), name) : undefined,
+  );
   const commits = history.commits.filter(({ isThrowaway, fact }) => !isThrowaway || fact.pushed);
   const logged: WorkFacts = {
     session_folder: own?.sessionFolder ?? null,
@@ -56,11 +58,12 @@ export async function deriveWorkFacts(
     ...(work.calls.some(isUnconfirmedEdit) && { unconfirmed_edits: true }),
     checks: latest.checks.map(({ fact }) => fact),
     errors: unresolvedErrors(work, latest.checks),
-    commits: commits.slice(-CAPS.commits).map(({ fact, time }) => ({
+    commits: commits.slice(-CAPS.commits).map(({ fact, time, writtenAt }) => ({
       ...fact,
       ...(!fact.cwd &&
         work.whereabouts(time).on !== "other" && {
-          files_changed_since: changesAfter(ledger, places, time).sure.length,
+          // A rebase takes in what was changed to resolve its conflicts.
+          files_changed_since: changesAfter(ledger, places, writtenAt).sure.length,
         }),
     })),
     pushes: history.pushes,

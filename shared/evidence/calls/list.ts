@@ -91,6 +91,14 @@ export function listCalls({ messages, rewound }: Timeline): Call[] {
 const MAX_OUTPUT = 256_000;
 const NO_OUTPUT = /^\((?:no output|empty)\)$/m;
 
+const LINE_NUMBER = /^ *\d+[\t→]/gm;
+
+/** A command's log that was opened with the tool for files comes with line numbers. */
+function printedText(result: TimelineMessage, timeline: Timeline): string {
+  const text = timeline.text(result);
+  return result.tool?.sequel && result.partner?.tool?.action?.type === "read" ? text.replace(LINE_NUMBER, "") : text;
+}
+
 /** What a call printed, or null when that was not kept. The latest text is remembered, as it is asked for in bursts. */
 export function outputReader(timeline: Timeline): (call: Call) => string | null {
   let last: Call | undefined;
@@ -99,7 +107,7 @@ export function outputReader(timeline: Timeline): (call: Call) => string | null 
     if (!call.result && call.output === undefined) return null;
     if (call === last) return output;
     const parts = [...(call.earlier ?? []), ...(call.result ? [call.result] : [])];
-    const text = call.output ?? parts.map((part) => timeline.text(part).replace(NO_OUTPUT, "")).join("\n");
+    const text = call.output ?? parts.map((part) => printedText(part, timeline).replace(NO_OUTPUT, "")).join("\n");
     const typed =
       call.result?.kind === "bash-execution" && call.action.type === "shell" && `$ ${call.action.command}\n`;
     const printed = typed && text.startsWith(typed) ? text.slice(typed.length) : text;

@@ -1,7 +1,7 @@
 // Whether a check whose exit code was hidden ended well: only when a failure could not have printed what is seen.
 import { posix } from "node:path";
 import type { Run } from "../shell/run.ts";
-import { TRANSLATED_FAILED } from "./formats.ts";
+import { NAMES_ABORT, TRANSLATED_FAILED } from "./dotnet-languages.ts";
 import type { Check } from "./identify.ts";
 import { type Attempt, isBundle } from "./own-output.ts";
 import type { Sign } from "./signs.ts";
@@ -17,7 +17,7 @@ const SILENT =
   /^(?:tsc|tsgo|vue-tsc|eslint|go vet|go build|mix compile|flake8|shellcheck|staticcheck|cargo --check|actionlint|yamllint|hadolint)(?: |$)/;
 /** These print one summary for the whole run, so it holds wherever it is seen. */
 export const ONE_SUMMARY =
-  /^(?:vitest|jest|pytest|mypy|pyright|ruff check|rspec|phpunit|ctest|cargo (?:check|build|clippy))$/;
+  /^(?:vitest|jest|pytest|mypy|pyright|ruff check|rspec|phpunit|ctest|dotnet build|msbuild|cargo (?:check|build|clippy))$/;
 export const TIME_LIMITED = /\bg?timeout /;
 const ALARMING = /\b(?:errors?|fail(?:ed|ures?)?|fatal|panic|exception|traceback)\b|^(?:[Rr]unning|=== RUN) /i;
 /** What npm, pnpm, Yarn and Bun print before a script. */
@@ -160,6 +160,7 @@ function mayHaveGoneOn({ run, check, rivals, lines }: Reading, last: Sign): bool
 }
 
 function mayHideFailedPart({ run, check, lines }: Reading, last: Sign): boolean {
+  if (last.runner?.startsWith(".NET") && last.kind === "test" && run.streams.filters.some(dropsCrash)) return true;
   // A search for failures leaves every one of them in.
   if (
     !run.streams.hidesOutput &&
@@ -170,11 +171,18 @@ function mayHideFailedPart({ run, check, lines }: Reading, last: Sign): boolean 
   const pastFirstLine = lines.slice(lines.findIndex(Boolean) + 1);
   if (KEEPS_GOING.test(run.text) || packagesIn(pastFirstLine).length > 0) return true;
   // Each test project of a solution has a summary, and nothing sums them up.
-  if (last.runner?.startsWith(".NET") && /^.{2,25}[!！] *[-–]/.test(last.line))
+  if (last.runner?.startsWith(".NET") && /^.{2,25}[!！]\s*[-–—:]/.test(last.line))
     return !check.paths.some((path) => !/\.sln[xf]?$/.test(path) && /test|proj$/i.test(path));
   if (lines.some((line) => /^\[[^\]]+\] .* exited with code 0$/.test(line))) return true;
   // Playwright lists its failures, with no blank line, just above its passes.
   return /^\d+ passed \(/.test(last.line) && lines.slice(0, last.at).every((line) => / › |^\d+ \w/.test(line));
+}
+
+/** After its test host has crashed, .NET prints a passing summary, and says so on a line that names no failure. */
+function dropsCrash(filter: readonly string[]): boolean {
+  const [name = "", ...args] = filter;
+  if (!/grep$|^rg$/.test(name) || isInvertedSearch(filter)) return false;
+  return !args.some((arg) => NAMES_ABORT.test(arg) || /^-[AC](?:[2-9]|\d\d)/.test(arg));
 }
 
 /** For a script, its banner names the programs that it runs. */

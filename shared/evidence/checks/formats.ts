@@ -1,4 +1,12 @@
 // What test runners, linters and build tools print. Each pattern meets one trimmed line, without a wrapper's prefix.
+import {
+  BUILD_FAILED,
+  BUILD_SUCCEEDED,
+  errorCount,
+  RUN_ABORTED,
+  TRANSLATED_FAILED,
+  testSummary,
+} from "./dotnet-languages.ts";
 import type { CheckKind } from "./programs.ts";
 
 /** They are tried in this order, so `passed` need not rule a failure out. */
@@ -23,9 +31,8 @@ export interface Format {
   onePassed?: RegExp;
 }
 
-/** .NET's word for a failed test, in the languages that it is translated into. */
-export const TRANSLATED_FAILED =
-  "Com falha|Con error|Fehler|Échoué|Non superato|Niepowodzenie|Neúspěšné|Başarısız|Не пройден|失敗|失败|실패";
+const NOT_ZERO = String.raw`[1-9]\d*`;
+const ANY_NUMBER = String.raw`\d+`;
 
 const TESTS: Record<string, Format> = {
   "Jest, Vitest and Pest": {
@@ -101,7 +108,10 @@ const TESTS: Record<string, Format> = {
       /^FAIL(?:$|\s+\S+\s+(?:[\d.]+s|\[(?:build|setup) failed\]))|^\{.*"Action":"(?:build-)?fail"|^FAIL! -- \d+ Passed/,
     empty: /\[no tests? (?:files|to run)\]$|^testing: warning: no tests to run|^no packages to test/,
     counts: /^DONE (?:\d+ runs, )?\d+ tests?\b|^SUCCESS! -- \d+ Passed/,
-    passed: /^ok\s+\S+\s+(?:[\d.]+s|\(cached\))|^\{.*"Output":"ok {2}\\t\S+\\t(?:[\d.]+s|\(cached\))(?! \[no tests)/,
+    passed:
+      /^ok\s+\S+\s+(?:[\d.]+s|\(cached\))(?!\s+coverage: 0\.0%)|^\{.*"Output":"ok {2}\\t\S+\\t(?:[\d.]+s|\(cached\))(?! \[no tests)/,
+    // Tests that ran no statement may all have been skipped.
+    clean: /^ok\s+\S+\s+\S+\s+coverage: 0\.0%/,
     oneFailed: /^--- FAIL: /,
     oneSkipped: /^--- SKIP: |^\{.*"Action":"skip".*"Test":/,
     onePassed: /^--- PASS: |^\{.*"Action":"pass".*"Test":/,
@@ -142,12 +152,11 @@ const TESTS: Record<string, Format> = {
     oneFailed: /^Failed \S.* \[(?:< )?\d+ m?s\]$/,
     onePassed: /^Passed \S.* \[(?:< )?\d+ m?s\]$/,
   },
-  // The words are translated, and the order is not: failed, passed, skipped, total.
   ".NET in other languages": {
     by: /^dotnet/,
-    failed: /^[^!！\d]{2,25}[!！] *[-–] *[^:：\d]{2,25}[:：] *[1-9]\d*[,，、](?:[^:：\d]{2,25}[:：] *\d+[,，、]?){3}/,
-    empty: /^[^!！\d]{2,25}[!！] *[-–](?:[^:：\d]{2,25}[:：] *0[,，、]){2}(?:[^:：\d]{2,25}[:：] *\d+[,，、]?){2}/,
-    passed: /^[^!！\d]{2,25}[!！] *[-–](?:[^:：\d]{2,25}[:：] *\d+[,，、]?){4}/,
+    failed: new RegExp(`${testSummary(NOT_ZERO, ANY_NUMBER).source}|^${RUN_ABORTED}`),
+    empty: testSummary("0", "0"),
+    passed: testSummary("0", NOT_ZERO),
     oneFailed: new RegExp(String.raw`^(?:${TRANSLATED_FAILED}) \S.* \[(?:< )?\d+ m?s\]$`),
   },
   Pester: { counts: /^Tests Passed: \d+, Failed: \d/ },
@@ -269,9 +278,8 @@ const TYPE_CHECKERS: Record<string, Format> = {
 const BUILDERS: Record<string, Format> = {
   "Maven and Gradle": { failed: /^BUILD (?:FAILED|FAILURE)/, passed: /^BUILD SUCCESS/ },
   ".NET": {
-    failed:
-      /^Build FAILED|^Build failed with \d+ error|^[1-9]\d* (?:Err(?:or|o|eur)\(s\)|Errores|Fehler|个错误|エラー)$/,
-    passed: /^Build succeeded|^0 (?:Err(?:or|o|eur)\(s\)|Errores|Fehler|个错误|エラー)$/,
+    failed: new RegExp(`^Build FAILED|^Build failed with \\d+ error|^${BUILD_FAILED}[.。]$|^${errorCount(NOT_ZERO)}$`),
+    passed: new RegExp(`^Build succeeded|^${BUILD_SUCCEEDED}[.。]$|^${errorCount("0")}$`),
   },
   Swift: { failed: /^\*\* BUILD FAILED/, passed: /^\*\* BUILD SUCCEEDED|^Build complete!/ },
   Cargo: { failed: /^error: could not compile/, passed: /^Finished .* target\(s\) in / },

@@ -79,7 +79,7 @@ export function unknown(since: SinceFact): Freshness {
 /** Oldest first. Only the last few opaque calls are among them. */
 export function doubtsAfter(time: number, { history: { moves } }: Work, { latest }: Opacity): Doubt[] {
   const unsureStashes = moves.stashes.filter(({ saved, returnedAt }) => !saved && returnedAt === null);
-  return [...latest, ...moves.doubts, ...unsureStashes]
-    .filter((doubt) => doubt.time > time)
-    .sort((a, b) => a.time - b.time);
+  const isLater = ({ time: end, timeInLine = end }: Doubt): boolean =>
+    (Math.floor(timeInLine) === Math.floor(time) ? timeInLine : end) > time;
+  return [...latest, ...moves.doubts, ...unsureStashes].filter(isLater).sort((a, b) => a.time - b.time);
 }

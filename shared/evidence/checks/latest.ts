@@ -7,6 +7,7 @@ import type { Work } from "../calls/replay.ts";
 import type { Opacity } from "../effects/opaque.ts";
 import type { Run } from "../shell/run.ts";
 import { freshnessByLog, MAX_COMMAND, otherCodeAt } from "./freshness.ts";
+import { type Hindsight, withHindsight } from "./hindsight.ts";
 import { hookCheck } from "./hooks.ts";
 import { type Check, checksOf, covers, isAnchored, located } from "./identify.ts";
 import { MAY_CHECK } from "./programs.ts";
@@ -40,8 +41,9 @@ export interface LatestChecks {
   omitted: number;
 }
 
-export function latestChecks(work: Work, opacity: Opacity): LatestChecks {
+export function latestChecks(work: Work, opacity: Opacity, scriptText: Hindsight["scriptText"]): LatestChecks {
   const { output } = work;
+  const attemptsOf = (call: Call): Attempt[] => attemptsIn(call, work.runsOf(call), work.places, () => output(call));
   const judged: JudgedCheck[] = [];
   /** The checks that have a run with a known outcome, and those that so far have only one without. */
   const [settled, undecided] = [new Set<string>(), new Set<string>()];
@@ -59,8 +61,9 @@ export function latestChecks(work: Work, opacity: Opacity): LatestChecks {
       unjudged++;
       continue;
     }
-    const verdict = verdictOf(attempt, output(call));
-    if (!verdict || call.evidence === null) continue;
+    const seen = verdictOf(attempt, output(call));
+    if (!seen || call.evidence === null) continue;
+    const verdict = withHindsight(seen, attempt, { work, attemptsOf, scriptText });
     // A run that tells nothing stands for the check, but does not hide the failure before it.
     const isOutrun = undecided.has(key) && verdict.outcome !== "failed";
     (verdict.outcome === "unknown" ? undecided : settled).add(key);

@@ -45,22 +45,46 @@ export function ownOutput(attempt: Attempt, output: string): { lines: string[]; 
   return { lines: lines.slice(start, end), rivals: rivals.filter(({ run: { time } }) => time >= from && time < to) };
 }
 
-/** The signs in `lines` that no rival may have printed. */
-export function ownSigns(attempt: Attempt, lines: readonly string[], rivals: Attempt["rivals"]): Sign[] {
-  const signs = signsIn(lines, kindsToRead(attempt.check));
+export interface SortedSigns {
+  /** Those that no rival may have printed. */
+  signs: Sign[];
+  /** Whether there is a failure that it or a rival printed. */
+  sharesFailure: boolean;
+}
+
+export function ownSigns(attempt: Attempt, lines: readonly string[], rivals: Attempt["rivals"]): SortedSigns {
+  const { check } = attempt;
+  const all = signsIn(lines, kindsToRead(check), check.family === "dotnet");
+  const signs = rivals.length > 0 ? withoutOtherBuilds(all, attempt, rivals) : all;
   const endsOutput = (sign: Sign): boolean => sign.form === "starter" && sign === signs.at(-1);
   // A script runner's closing complaint is about the last script that it ran.
   const isLastScript =
     attempt.check.script !== null &&
     rivals.every(({ run, check }) => run.time < attempt.run.time || check.script === null);
   const shared = sharedPasses(attempt, signs, rivals);
-  return signs.filter(
+  const own = signs.filter(
     (sign) =>
       shared.includes(sign) ||
       lines[sign.at]?.startsWith(`[${attempt.check.script}] `) ||
       (isLastScript && endsOutput(sign)) ||
       !rivals.some((rival) => mayHavePrinted(rival, sign, attempt)),
   );
+  return { signs: own, sharesFailure: signs.some((sign) => sign.says === "failed" && !own.includes(sign)) };
+}
+
+/** Each run of Cargo ends its build in one line, so with one such line for each run, the order tells whose it is. */
+function withoutOtherBuilds(signs: Sign[], { run, check }: Attempt, rivals: Attempt["rivals"]): Sign[] {
+  const builds = ({ tool }: Check): boolean => /^cargo (?:build|check|clippy|test)$/.test(tool);
+  const peers = rivals.filter((rival) => builds(rival.check));
+  if (!builds(check) || peers.length === 0) return signs;
+  const isEnd = ({ kind, runner }: Sign): boolean => kind === "build" && runner === "Cargo";
+  // A failed build may name several targets.
+  const ends = signs.filter(isEnd).filter(({ says }, at, all) => says === "passed" || all[at + 1]?.says !== "failed");
+  const place = peers.filter((peer) => peer.run.time < run.time).length;
+  const own = ends[place];
+  if (!own || ends.every(({ says }) => says === "passed")) return signs;
+  if (own.says === "passed") return signs.filter((sign) => sign.says !== "failed" || sign.kind === "test");
+  return signs.filter((sign) => !isEnd(sign) || sign.says === "failed");
 }
 
 /** When runs of one kind print nothing but passes, one for each, every run has its own. */

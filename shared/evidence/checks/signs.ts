@@ -39,19 +39,20 @@ const MEANINGS: [Exclude<keyof Format, "by">, Sign["says"] | null, Sign["form"]]
 ];
 /** Every format holds one of these, and most other lines do not. */
 const MAY_BE_A_SIGN =
-  /test|pass|fail|err|ok\b|succe|skip|example|scenario|spec|\bbuil|issue|problem|check|format|prettier|offense|finished|generated|compil|exception|cancel|reject|interrupt|coverage|deselect|warn|exit|abort|bail|panic|segm|timeout|lifecycle|make|congrat|status|diff in|[%s]\]|^vet: |^1\.\.|[✓✔√]|[!！] *[-–]|fehler|错误|エラー|funs|\.(?:go|py):\d/i;
+  /test|pass|fail|err|ok\b|succe|skip|example|scenario|spec|\bbuil|issue|problem|check|format|prettier|offense|finished|generated|compil|exception|cancel|reject|interrupt|coverage|deselect|warn|exit|abort|bail|panic|segm|timeout|lifecycle|make|congrat|status|diff in|[%s]\]|^vet: |^1\.\.|[✓✔√]|[!！]\s*[-–—:]|fehler|错误|エラー|funs|\.(?:go|py):\d/i;
 /** What npm and Yarn echo before a script, and the source that a report quotes. */
 const ECHO = /^(?:> (?!Task |There were)|\$ )/;
 /** unittest and Clojure give the count on one line, and the result on a later one. */
 const RAN = /^Ran \d+ tests?(?= in [\d.]+s$| containing )/;
 const RESULT_OF_RAN = /^(?:OK|FAILED)(?: \(|$)|^\d+ failures, /;
 
-export function signsIn(lines: readonly string[], kinds: readonly CheckKind[]): Sign[] {
+/** `mayBeTranslated` is for a program whose lines may hold none of the usual words. */
+export function signsIn(lines: readonly string[], kinds: readonly CheckKind[], mayBeTranslated = false): Sign[] {
   const readingsOf = readingsIn(lines);
   const signs: Sign[] = [];
   let ran: string | undefined;
   for (const [at, printed] of lines.entries()) {
-    if (!MAY_BE_A_SIGN.test(printed)) continue;
+    if (!(mayBeTranslated && printed) && !MAY_BE_A_SIGN.test(printed)) continue;
     const readings = readingsOf(printed);
     const bare = readings.at(-1) ?? printed;
     if (ECHO.test(bare)) continue;

@@ -33,13 +33,14 @@ const CTRL_C =
 const STARTED_TESTS = /^RUN +v\d|^=+ test session starts/;
 /** Of `timeout`, Ctrl-C, SIGKILL and SIGTERM. */
 const STOPPED_CODES = [124, 130, 137, 143];
+const NOT_FOUND_CODE = 127;
 
 export type Verdict = Pick<CheckFact, "outcome" | "reason" | "summary">;
 
 /** Null when the check never started, as when its program is not installed. */
 export function verdictOf(attempt: Attempt, output: string | null): Verdict | null {
   const { lines, rivals } = ownOutput(attempt, output ?? "");
-  const signs = ownSigns(attempt, lines, rivals);
+  const { signs, sharesFailure } = ownSigns(attempt, lines, rivals);
   const reading: Reading = { ...attempt, rivals, lines, signs };
   const { run, check } = attempt;
   const failures = signs.filter(({ says }) => says === "failed");
@@ -62,7 +63,8 @@ export function verdictOf(attempt: Attempt, output: string | null): Verdict | nu
   } else {
     if (failures.some(({ form }) => form !== "counts") || (failures.length > 0 && !hasKnownPass(signs))) return failed;
     const ending = output === null ? "hidden" : endingBehindPipe(reading);
-    if (failures.length > 0) return unknown("hidden");
+    // One test project of a solution may pass while another does not compile.
+    if (failures.length > 0 || (sharesFailure && check.tool === "dotnet test")) return unknown("hidden");
     if (ending === "hidden") return unknown("hidden", passesOf(reading), check);
     if (ending === "partial") return unknown("partial", passesOf(reading), check);
   }
@@ -111,12 +113,18 @@ function wasStopped({ call, run, rivals, lines, signs }: Reading): boolean {
   return typeof code === "number" ? STOPPED_CODES.includes(code) : TIME_LIMITED.test(run.text) && signs.length === 0;
 }
 
-function neverStarted({ run, lines, signs }: Reading): boolean {
+function neverStarted({ call, run, lines, signs }: Reading): boolean {
   if (run.result === "ok") return false;
   if (lines.some((line) => WRONG_PATH.test(line))) return true;
   if (lines.length >= MAX_MISFIRE_LINES || signs.some(isSummary)) return false;
   const ranSomething = signs.some(({ form }) => form !== "starter");
+  if (!ranSomething && run.result === "failed" && wasNotFound(call)) return true;
   return lines.some((line) => NEVER_STARTED.test(line) || (!ranSomething && NO_TOOLCHAIN.test(line)));
+}
+
+/** The shell's words for a missing program are translated, and its exit code is not. */
+export function wasNotFound({ result }: Attempt["call"]): boolean {
+  return result?.tool?.outcome?.exitCode === NOT_FOUND_CODE;
 }
 
 /** A runner that reports each package apart says nothing of those that were cut off, nor of a later step that failed. */

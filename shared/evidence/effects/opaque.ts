@@ -49,7 +49,7 @@ export function opacityOf(work: Work): Opacity {
   const latest: Doubt[] = [];
   for (const call of work.calls.toSorted((a, b) => b.endTime - a.endTime)) {
     const last = doubtsOf(call, work, followedAt).at(-1);
-    if (last) latest.unshift(call.endTime > call.time ? { ...last, time: call.endTime } : last);
+    if (last) latest.unshift(call.endTime > call.time ? { ...last, time: call.endTime, timeInLine: last.time } : last);
     if (latest.length === MAX_OPAQUE) break;
   }
   return { of, latest };

@@ -1,5 +1,6 @@
 import { oneLine } from "../../text/clip.ts";
 import { readingsIn } from "../checks/lines.ts";
+import { ALL_KINDS, signsIn } from "../checks/signs.ts";
 
 const MAX_LINES = 5;
 const MAX_LINE_LENGTH = 200;
@@ -21,12 +22,17 @@ export function keyLines(printed: readonly string[]): string[] {
   const reported = tapFailure(lines);
   if (reported) return reported.map((line) => oneLine(line, MAX_LINE_LENGTH));
   const candidates = [...new Set(withComparedValues(lines).filter((line) => !NOISE.test(line)))];
-  const pattern = TELLING.find((telling) => candidates.some((line) => telling.test(line)));
+  const isPrecise = candidates.some((line) => TELLING[0]?.test(line));
+  // A runner's own word of a failure may be in any language.
+  const failures = isPrecise ? [] : signsIn(candidates, ALL_KINDS).filter(({ says }) => says === "failed");
+  const pattern = TELLING[isPrecise ? 0 : 1];
   // ESLint names a file once, above its findings.
   const namesFile = (at: number): boolean =>
     /^\S+\.\w+$/.test(candidates[at] ?? "") && /^\d+:\d+ +error /.test(candidates[at + 1] ?? "");
-  const found = pattern && candidates.filter((line, at) => pattern.test(line) || namesFile(at));
-  return (found?.slice(0, MAX_LINES) ?? candidates.slice(-3)).map((line) =>
+  const found = candidates.filter(
+    (line, at) => pattern?.test(line) || namesFile(at) || failures.some((sign) => sign.at === at),
+  );
+  return (found.length > 0 ? found.slice(0, MAX_LINES) : candidates.slice(-3)).map((line) =>
     oneLine(line.replace(/ ━+$/, ""), MAX_LINE_LENGTH),
   );
 }

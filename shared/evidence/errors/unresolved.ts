@@ -8,7 +8,7 @@ import { MAX_COMMAND } from "../checks/freshness.ts";
 import { checksOf } from "../checks/identify.ts";
 import type { JudgedCheck } from "../checks/latest.ts";
 import { linesOf, ranTests } from "../checks/signs.ts";
-import { NEVER_STARTED, NO_TOOLCHAIN, ownOutput } from "../checks/verdict.ts";
+import { NEVER_STARTED, NO_TOOLCHAIN, ownOutput, wasNotFound } from "../checks/verdict.ts";
 import { changesAfter } from "../files/changes.ts";
 import { afterOptions } from "../shell/options.ts";
 import type { Run } from "../shell/run.ts";
@@ -107,7 +107,9 @@ function failureOf(
   const run = suspects.findLast(({ result }) => result === "failed") ?? suspects[0];
   if (!run || call.action.type !== "shell" || looksOnly(run) || lines.length === 0) return null;
   const misfire =
-    MISFIRE.test(text) || linesOf(text).some((line) => NEVER_STARTED.test(line) || NO_TOOLCHAIN.test(line));
+    wasNotFound(call) ||
+    MISFIRE.test(text) ||
+    linesOf(text).some((line) => NEVER_STARTED.test(line) || NO_TOOLCHAIN.test(line));
   const isCheck = checksOf(run.name, run.args).length > 0;
   // A check that ran has an entry of its own, or was cleared by a later one, unless the chain hides which link failed.
   if (isCheck && !undecided && (!misfire || ranTests(text))) return null;

@@ -13,6 +13,8 @@ import { type CommitReport, loggedCommits, type PrintedLines } from "./printed-l
 import { type CommittedFile, commitFiles, type GitScene } from "./staging.ts";
 
 export const MAX_SUBJECT = 200;
+/** Git prints neither the id nor the subject of a merge commit. This is how every subject that it makes up begins. */
+export const SOME_MERGE = "Merge …";
 const VALUED = ["-m", "--message", "-F", "--file", "-C", "-c", "--author", "--date"];
 const PLAIN_LOG_OPTION = /^(?:-n|-?n?\d+|--(?:oneline|(?:no-)?decorate|graph|stat|max-count=\d+))$/;
 const NO_COMMIT = /nothing (?:added )?to commit|no changes added to commit/;
@@ -48,6 +50,14 @@ export function followCommit(scene: GitScene, history: History, run: GitRun, { c
   ];
   const subject = report ? subjectOf(report) : oneLine(typed || (amended?.fact.subject ?? ""), MAX_SUBJECT);
   record(scene, history, { sha, subject }, files, options.has("--amend") && !amended ? withoutFiles(report) : report);
+}
+
+/** Records the commit that a `merge` or a `pull` made, if it made one. */
+export function followMerge(scene: GitScene, history: History, run: GitRun, { merges }: PrintedLines): void {
+  if (run.result === "failed" || !merges.shift()) return;
+  const options = optionsOf(run.args, VALUED);
+  const subject = options.has("-m", "--message", "-F", "--file") ? typedSubject(run, options) : SOME_MERGE;
+  record(scene, history, { sha: null, subject: oneLine(subject, MAX_SUBJECT) }, [], undefined);
 }
 
 /** Records a commit that git reported in the output of some other command. */
@@ -114,7 +124,10 @@ function isSameId(one: string, other: string): boolean {
 export function learnIds(history: History, { repository, output, run }: GitScene): void {
   const nameless = commitsHere(history, repository).filter(({ fact }) => fact.sha === null);
   const logged = nameless.length > 0 ? loggedCommits(output() ?? "") : [];
-  for (const { fact, formerSha } of nameless.reverse()) {
+  for (const { fact, formerSha, time } of nameless.reverse()) {
+    const isHead = fact === history.commits.at(-1)?.fact && history.mergedAt <= time && !run.args.some(isRevision);
+    if (fact.subject === SOME_MERGE && isHead && logged[0]?.subject.startsWith("Merge "))
+      fact.subject = oneLine(logged[0].subject, MAX_SUBJECT);
     const at = logged.findIndex(({ subject }) => oneLine(subject, MAX_SUBJECT) === fact.subject);
     const [found] = at === -1 ? [] : logged.splice(at, 1);
     // The log of a remote's branch may still show the former id.

@@ -5,7 +5,7 @@ import { nodeNamed, pathNamed, type Scene } from "../files/operands.ts";
 import type { PathNode } from "../files/tree.ts";
 import { optionsOf } from "../shell/options.ts";
 import { branchShown, followBranch, noteBranch, noteSwitch, switchOf } from "./branches.ts";
-import { believeCommit, compareWithLog, followCommit, forgetIds, learnIds } from "./commits.ts";
+import { believeCommit, compareWithLog, followCommit, followMerge, forgetIds, learnIds } from "./commits.ts";
 import { commitsHere, followPush, type History, notePush, noteTag } from "./history.ts";
 import { followIndexAndTree } from "./index-and-tree.ts";
 import { type GitRun, gitRun } from "./invocation.ts";
@@ -110,6 +110,7 @@ export function gitFollower(history: History): GitFollower {
         }
         case "merge":
         case "pull": {
+          followMerge(scene, history, run, lines());
           const changes = summaryChanges(scene.output() ?? "");
           const root = rootOf(scene, cwd, changes);
           if (root !== null) applyMergeSummary(scene, root, changes, /git (?:log|show|diff|commit)/.test(command));

@@ -5,6 +5,8 @@ import type { Change, PathNode, Stamp } from "../files/tree.ts";
 /** A command that may have changed files in ways that are not known. */
 export interface Doubt extends Stamp {
   command: string;
+  /** Its place in its own line, when that line ran on in the background until `time`. */
+  timeInLine?: number;
 }
 
 export interface Stash extends Doubt {

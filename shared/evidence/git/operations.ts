@@ -10,7 +10,9 @@ import { stepBack, twinBranch } from "./moves.ts";
 import type { PrintedLines } from "./printed-lines.ts";
 import { type GitScene, takeBack } from "./staging.ts";
 
-const STOPPED = /^CONFLICT \(|^(?:error: )?[Cc]ould not apply |^Stopped at [0-9a-f]{7}/m;
+/** Git translates its word for a conflict. */
+const STOPPED =
+  /^(?:CONFLI(?:CT[EO]?|TT?O?)|KONFLIKT?|XUNG ĐỘT|ÇAKIŞMA|ΣΥΓΚΡΟΥΣΗ|КОНФЛИКТ|冲突|衝突|충돌) ?[(（]|^(?:error: )?[Cc]ould not apply |^Stopped at [0-9a-f]{7}/m;
 const UNDER_WAY: [GitOperation, RegExp][] = [
   ["rebase", /^(?:interactive )?rebase in progress;|^You are currently rebasing/m],
   ["cherry-pick", /^You are currently cherry-picking/m],
@@ -21,12 +23,15 @@ const UNDER_WAY: [GitOperation, RegExp][] = [
 /** A commit that a rebase reports is one of the old ones under a new id. */
 export function followRebase(scene: GitScene, history: History, lines: PrintedLines): void {
   const { rebased } = lines;
-  const isQuiet = scene.run.name === "git" && succeeded(scene.run) && /\brebase (?:-q|--quiet)\b/.test(scene.run.text);
+  const isRebase = scene.run.name === "git" && /\brebase\b/.test(scene.run.text);
+  const isQuiet = isRebase && succeeded(scene.run) && /\brebase (?:-q|--quiet)\b/.test(scene.run.text);
+  // In every language, its line of success names the branch in full.
+  const isTranslated = isRebase && scene.run.result !== "failed" && (scene.output() ?? "").includes("refs/heads/");
   if (rebased || /\brebase\b/.test(scene.run.text)) lines.commits.length = 0;
   lines.rebased = null;
   if (rebased && scene.inProject) noteBranch(scene, history, rebased.branch);
   if (rebased && scene.inProject) history.inProgress = undefined;
-  if (rebased || isQuiet) forgetIds(history, scene);
+  if (rebased || isQuiet || isTranslated) forgetIds(history, scene);
 }
 
 /** Notes a rebase or a merge that stopped, and one that was then finished or given up. */

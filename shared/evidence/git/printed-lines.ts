@@ -10,6 +10,8 @@ const SWITCH_LINE =
   /^(?:Switched to (a new |and reset )?branch '(.+)'|Already on '(.+)'|Note: (?:switching to|checking out) '.+'\.)$/gm;
 const STATUS_LINE = /^(?:On branch (\S+)|HEAD detached (?:at|from) \S+|Not currently on any branch\.)$/gm;
 const REBASED_LINE = /^.{0,80}Successfully rebased and updated (?:refs\/heads\/(\S+)|detached HEAD)\.$/m;
+/** How a merge ended. The first of these is the same in every language. */
+const MERGE_LINE = /^(?:(Merge made by )|Fast-forward$|Already up.to.date)/gm;
 const LOGGED_COMMIT =
   /^[*|\\/ ]{0,20}([0-9a-f]{7,40}) (?:\((?:HEAD|tag: |origin\/)[^)\n]*\) )?(.+)$|^commit ([0-9a-f]{40}).*\n(?:\w+: .*\n)+\n {4}(.+)$/gm;
 
@@ -47,6 +49,8 @@ export interface PrintedLines {
   switches: SwitchReport[];
   /** The branch that each `git status` named. */
   statuses: (string | null)[];
+  /** Whether each merge made a commit. */
+  merges: boolean[];
   rebased: { branch: string | null } | null;
 }
 
@@ -67,6 +71,7 @@ export function printedLines(output: string): PrintedLines {
       stayed: same !== undefined,
     })),
     statuses: [...output.matchAll(STATUS_LINE)].map(([, branch]) => branch ?? null),
+    merges: output.includes("Merge made") ? [...output.matchAll(MERGE_LINE)].map(([, made]) => Boolean(made)) : [],
     rebased: rebased && { branch: rebased[1] ?? null },
   };
 }

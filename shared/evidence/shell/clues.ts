@@ -13,6 +13,9 @@ const QUIET = new Set(
 );
 const QUIET_GIT = /^(?:add|mv|rm|restore|checkout|switch|stash|reset|clean|status|tag|log|branch)$/;
 const INFALLIBLE = /^(?:echo|printf|true|:)$/;
+/** Git's `fatal:` and `error:` in its translations, and the refusal of `git add`, which has neither. */
+const GIT_COMPLAINT =
+  /^(?:fatal|error|Schwerwiegend|Fehler|erreur|onulmaz|hata|ödesdigert|fel|kesalahan|(?:фатална )?грешка|(?:致命)?(?:错误|錯誤))\s?[:：]|^The following paths /m;
 const COMPLAINT =
   /(?:^|[:/] ?)(?:cd|pushd|popd|mkdir|rmdir|mv|cp|rm|ln|touch|chmod|sed|tee|cat|head|tail|ls|unlink|source|fatal|error):|no such file|permission denied|(?:is|not) a directory|read-only file|no matches found|^Can't |at -e line/im;
 const NAMES_A_FILE = /no such file|permission denied|(?:is|not) a directory/i;
@@ -44,8 +47,10 @@ export function cluesOf(line: string, output: () => string | null): Clues {
   const complaints = (): string[] => {
     if (found) return found;
     const text = output() ?? "";
-    found = (COMPLAINT.test(text) ? text.split("\n") : [])
-      .filter((said) => said.length < MAX_LINE && COMPLAINT.test(said))
+    const hasGit = line.includes("git");
+    const complains = (said: string): boolean => COMPLAINT.test(said) || (hasGit && GIT_COMPLAINT.test(said));
+    found = (complains(text) ? text.split("\n") : [])
+      .filter((said) => said.length < MAX_LINE && complains(said))
       .slice(0, MAX_COMPLAINTS);
     return found;
   };
@@ -82,7 +87,7 @@ export function cluesOf(line: string, output: () => string | null): Clues {
 
 function isAbout({ name, writes }: Run, complaint: string): boolean {
   if (FROM_THE_SHELL.test(complaint) && (writes.length > 0 || complaint.includes("no matches found"))) return true;
-  if (name === "git") return /^(?:fatal|error):/.test(complaint);
+  if (name === "git") return GIT_COMPLAINT.test(complaint);
   return name === "perl" ? /^Can't |at -e line/.test(complaint) : complaint.includes(`${name}:`);
 }
 

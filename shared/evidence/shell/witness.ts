@@ -12,6 +12,8 @@ const STATUS_LINE = /^(?:(?: ?[MAD]|[MAR][ M]|\?\?) \S+|On branch \S+)$/m;
 /** These start no other program, and print no stored log. */
 const SELF_CONTAINED =
   /^(?:|true|cd|pwd|ls|wc|export|mkdir|rm|cp|mv|touch|sleep|echo|gofmt|prettier|cargo fmt|git (?:add|diff))$/;
+const CARGO_BUILDS = /^(?:build|check|clippy|test)$/;
+const CARGO_COMPILED = /^ *(?:Compiling|Checking) \S+ v\d|^error: could not compile /m;
 const FILTER = /^(?:head|tail|grep|sort|tee)$/;
 /** A longer line is a script, whose commands are not told apart by its separators. */
 const MAX_LINE = 2_000;
@@ -40,6 +42,7 @@ export function isWitnessed(command: Command, scene: Scene): boolean {
   if (name === "mise" && verb === "run") return script !== undefined && miseStarted(script, scene);
   if ((name === "npm" || name === "pnpm") && script && !before.includes(script) && scriptsIn(output).includes(script))
     return true;
+  if (compiles(words) && isFirstToCompile(scene)) return true;
   if (RUNS_TESTS.test(words.join(" ")))
     return !RUNS_TESTS.test(before) && !/check|\bg?make\b/.test(before) && ranTests(output);
   return printedItsOwnFormat(checkOf(unwrapped(words)), scene);
@@ -62,6 +65,17 @@ function miseStarted(task: string, { line, output }: Scene): boolean {
   const endedBefore = (name: string | undefined): boolean =>
     bannerAt(name) !== -1 && bannerAt(name) < own && !output.includes(`[${name}] ERROR`);
   return own !== -1 && typed.slice(0, place).every(endedBefore);
+}
+
+function compiles([name, verb = ""]: readonly string[]): boolean {
+  return name === "cargo" && CARGO_BUILDS.test(verb);
+}
+
+/** In one chain, whichever run of Cargo compiled, the first of them has run. */
+function isFirstToCompile({ line, before, output }: Scene): boolean {
+  const links = before.split("&&").map(wordsIn);
+  const isOneChain = line.startsWith(before) && !/[;\n`]|\|\||\$\(/.test(line);
+  return isOneChain && !links.some(compiles) && links.every(startsNothingElse) && CARGO_COMPILED.test(output);
 }
 
 function printedItsOwnFormat(check: Check | undefined, { line, output }: Scene): boolean {

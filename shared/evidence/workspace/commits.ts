@@ -3,9 +3,9 @@
 import { git } from "../../base/git.ts";
 import type { CommitFact } from "../../schema/work-facts.ts";
 import { oneLine } from "../../text/clip.ts";
-import { MAX_SUBJECT } from "../git/commits.ts";
+import { MAX_SUBJECT, SOME_MERGE } from "../git/commits.ts";
 import { GIT_DEADLINE_MS } from "./git-state.ts";
-import { madeCommit, type ReflogEntry, SECOND_MS } from "./reflog.ts";
+import { madeCommit, madeMerge, type ReflogEntry, SECOND_MS } from "./reflog.ts";
 
 const MAX_LISTED = 2_000;
 const SHORT_SHA_LENGTH = 7;
@@ -44,15 +44,21 @@ export async function reconcileCommits(
     if (found) unclaimed.delete(found);
     return found;
   };
-  const asListed = (fact: CommitFact, { sha }: Listed): CommitFact => ({
+  const asListed = (fact: CommitFact, { sha, subject }: Listed): CommitFact => ({
     ...fact,
+    ...(fact.subject === SOME_MERGE && { subject }),
     sha: sha.slice(0, fact.sha?.length ?? SHORT_SHA_LENGTH),
     ...(!localOnly.has(sha) && unpushed.length < MAX_LISTED && { pushed: true }),
   });
   const namesake = (subject: string): Listed | undefined =>
     claim((commit) => commit.subject === subject && commit.authoredAt + SECOND_MS > startedAt);
 
-  const byId = logged.map(({ sha }) => (sha === null ? undefined : claim((commit) => commit.sha.startsWith(sha))));
+  const mergesBy = (evidence: number): string[] =>
+    made.filter((move) => madeMerge(move) && callBehind(move) === evidence).map(({ sha }) => sha);
+  const byId = logged.map(({ sha, subject, evidence }) => {
+    const ids = sha !== null ? [sha] : subject === SOME_MERGE ? mergesBy(evidence) : [];
+    return ids.length > 0 ? claim((commit) => ids.some((id) => commit.sha.startsWith(id))) : undefined;
+  });
   const kept = [...logged.entries()].reverse().flatMap(([at, fact]): CommitFact | [] => {
     const listed = byId[at] ?? (fact.cwd === undefined ? namesake(fact.subject) : undefined);
     if (listed) return asListed(byId[at] ? fact : { ...fact, pushed: undefined }, listed);

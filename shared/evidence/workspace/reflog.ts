@@ -50,7 +50,11 @@ export function splitReflog(
 }
 
 export function madeCommit({ action }: ReflogEntry): boolean {
-  return /^(?:commit|cherry-pick|revert)\b/.test(action);
+  return /^(?:commit|cherry-pick|revert)\b/.test(action) || madeMerge({ action });
+}
+
+export function madeMerge({ action }: Pick<ReflogEntry, "action">): boolean {
+  return /^(?:merge|pull)\b.*: Merge made by /.test(action);
 }
 
 /** Whether an entry may have been made between these two times. */

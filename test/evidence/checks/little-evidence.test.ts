@@ -1,6 +1,7 @@
 // Runs whose exit code is hidden, and whose output is filtered, translated or mixed with that of others.
 import { expect, test } from "vitest";
-import { bash } from "../../support/pi-session.ts";
+import { bash, edit } from "../../support/pi-session.ts";
+import { scratch } from "../../support/scratch.ts";
 import { factsOf, outcomesOf } from "../../support/work-facts.ts";
 
 const outcomes = async (command, output, code) => outcomesOf(await factsOf([bash(command, output, code)]));
@@ -12,8 +13,9 @@ const PORTUGUESE = "Aprovado!  – Com falha:     0, Aprovado:  12, Ignorado:   
 const CHINESE = "已通过! - 失败:     0，通过:     8，已跳过:     0，总计:     8，持续时间: 9 ms - A.dll";
 
 test.each([
-  ["dotnet test A.Tests/ | grep -E 'Aprovado!|Com falha'", PORTUGUESE, "passed"],
-  ["dotnet test All.sln | grep -E '已通过|失败'", `${CHINESE}\n${CHINESE}`, "passed"],
+  ["dotnet test A.Tests/ | grep -E 'Aprovado!|Com falha'", PORTUGUESE, "partial"],
+  ["dotnet test A.Tests/ | grep -E 'Aprovado!|Com falha|Anulada'", PORTUGUESE, "passed"],
+  ["dotnet test All.sln | grep -E '已通过|失败|中止'", `${CHINESE}\n${CHINESE}`, "passed"],
   ["dotnet test All.sln | grep 'Aprovado!'", PORTUGUESE, "hidden"],
   ["dotnet test All.sln | grep -v 'Com falha!'", PORTUGUESE, "hidden"],
   ["dotnet test All.sln | grep -E 'Aprovado!|Com falha' | tail -1", PORTUGUESE, "partial"],
@@ -31,8 +33,8 @@ test.each([
 });
 
 test("a pass that is not proved is still quoted", async () => {
-  const { checks } = await factsOf([bash("dotnet build | grep Erro", "    0 Erro(s)")]);
-  expect(checks).toMatchObject([{ outcome: "unknown", reason: "hidden", summary: "0 Erro(s)" }]);
+  const { checks } = await factsOf([bash("go test ./... | grep ok", "ok ex/a 0.1s")]);
+  expect(checks).toMatchObject([{ outcome: "unknown", reason: "hidden", summary: "ok ex/a 0.1s" }]);
 });
 
 test("output that only a later link can have printed proves the links before it", async () => {
@@ -96,4 +98,89 @@ test.each([
 ])("%s whose toolchain did not start is an error, and no failed check", async (command, output) => {
   const { checks, errors } = await factsOf([bash(command, output, 1)]);
   expect([checks, errors.map((error) => error.command)]).toEqual([[], [command]]);
+});
+
+test.each([
+  ["cs", "Počet chyb: 0", "Počet chyb: 2", "Sestavení SE NEZDAŘILO."],
+  ["de", "0 Fehler", "2 Fehler", "Fehler beim Buildvorgang."],
+  ["it", "Errori: 0", "Errori: 10", "Compilazione NON RIUSCITA."],
+  ["ko", "오류 0개", "오류 2개", "빌드하지 못했습니다."],
+  ["pl", "Liczba błędów: 0", "Liczba błędów: 2", "Kompilacja NIE POWIODŁA SIĘ."],
+  ["pt", "0 Erro(s)", "4 Erro(s)", "FALHA da compilação."],
+  ["ru", "Ошибок: 0", "Ошибок: 2", "Ошибка сборки."],
+  ["tr", "0 Hata", "2 Hata", "Oluşturma BAŞARISIZ OLDU."],
+  ["zh", "0 個錯誤", "2 個錯誤", "建置失敗。"],
+])("in %s, a .NET build's count of errors decides, unless it says that it failed", async (_, none, some, failed) => {
+  const command = "dotnet build 2>&1 | grep -E 'error|Erro' | head -20";
+  expect(await outcome(command, `    ${none}`)).toBe("passed");
+  expect(await outcome(command, `    ${some}`)).toBe("failed");
+  expect(await outcome("dotnet build | tail", `${failed}\n    ${none}`)).toBe("failed");
+});
+
+test.each([
+  ["Bestanden!   : Fehler: F, erfolgreich: P, übersprungen: 1, gesamt: 9, Dauer: 2 s", "Testlauf abgebrochen."],
+  ["Superato! - Non superati: F. Superati: P. Ignorati: 1. Totale: 9. Durata: 2 s", "Esecuzione dei test interrotta."],
+  ["Пройден!   : не пройдено F, пройдено P, пропущено 1, всего 9, длительность 2 s.", "Тестовый запуск прерван."],
+  ["Powodzenie! — niepowodzenie: F, powodzenie: P, pominięto: 1, łącznie: 9", "Przebieg testu został przerwany."],
+  ["Passed!  - Failed: F, Passed: P, Skipped: 1, Total: 9, Duration: 2 s", "Test Run Aborted."],
+])("%s is read by its numbers, and is no pass before %s", async (summary, aborted) => {
+  const line = (failed, passed) => summary.replace(/ F\b/, ` ${failed}`).replace(/ P(?=[,.])/, ` ${passed}`);
+  const command = "dotnet test A.Tests | tail";
+  expect(await outcome(command, line(0, 8))).toBe("passed");
+  expect(await outcome(command, line(10, 8))).toBe("failed");
+  expect(await outcome(command, line(0, 0))).toBe("no-tests");
+  expect(await outcome(command, `${line(0, 8)}\n${aborted}`)).toBe("failed");
+});
+
+test("a compiler's error that a .NET build or test printed leaves the tests unknown, with no pass quoted", async () => {
+  const output = `B.Tests/B.cs(1,1): error CS8300: Marcador de conflito\n${PORTUGUESE}`;
+  const { checks } = await factsOf([bash("dotnet build A.csproj | tail -2 && dotnet test All.sln | tail", output)]);
+  expect(checks.at(-1)).toMatchObject({ kind: "test", reason: "hidden" });
+  expect(checks.at(-1).summary).toBeUndefined();
+});
+
+test("a program that the shell did not find is no failed check, in any language", async () => {
+  const { checks, errors } = await factsOf([bash("pytest", "bash: pytest: comando não encontrado", 127)]);
+  expect([checks, errors.map(({ command }) => command)]).toEqual([[], ["pytest"]]);
+});
+
+test("a failed build of Cargo is that of the run whose place it has", async () => {
+  const failed = "    Checking a v1.0.0\nerror: could not compile `a` (lib)\nerror: could not compile `a` (test)\n";
+  const built = "    Finished `dev` profile target(s) in 1s\n";
+  const passed = `${built}test result: ok. 3 passed; 0 failed`;
+  const both = async (output) =>
+    (await outcomes("cargo clippy 2>&1 | tail; cargo test 2>&1 | tail", output)).map((line) => line.split(": ")[1]);
+  expect(await both(failed + passed)).toEqual(["failed", "passed"]);
+  expect(await both(built + failed)).toEqual(["passed", "failed"]);
+  const unrecorded = { role: "bashExecution", command: "cargo fmt && cargo clippy && cargo test", output: failed };
+  expect(outcomesOf(await factsOf([unrecorded]))).toEqual(["cargo clippy: failed"]);
+});
+
+test("Go's ok is no pass when nothing was covered, or when the same tests were just seen to skip", async () => {
+  const ok = "ok  \tex/a\t0.1s";
+  const skipped = bash("go test -v ./...", `=== RUN   TestA\n--- SKIP: TestA (0.00s)\nPASS\n${ok}`);
+  const last = async (...items) => (await factsOf([...items, bash("go test ./...", ok)])).checks.at(-1);
+  expect(await outcome("go test -cover ./...", `${ok}\tcoverage: 0.0% of statements`)).toBe("no-count");
+  expect(await outcome("go test -cover ./...", `${ok}\tcoverage: 10.0% of statements`)).toBe("passed");
+  expect(await last(skipped)).toMatchObject({ reason: "no-count" });
+  expect(await last(skipped, edit("a_test.go"))).toMatchObject({ outcome: "passed" });
+});
+
+test("the tail of a script is no pass once the script is known to go on after a failure", async () => {
+  const [passed, failed] = ["Tests: 5 passed, 5 total\nTime: 1 s", "Tests: 1 failed, 4 passed, 5 total"];
+  const cut = bash("npm test | tail -2", passed);
+  const last = async (items, options) =>
+    outcomesOf(await factsOf([...items, cut], options))
+      .at(-1)
+      .split(": ")[1];
+  expect(await last([bash("npm test", `> a@1.0.0 test\n> jest a; jest b\n${passed}`)])).toBe("partial");
+  expect(await last([bash("npm test", `${failed}\n${passed}`)])).toBe("partial");
+  expect(await last([bash("npm test", `> a@1.0.0 test\n> jest a && jest b\n${failed}`, 1)])).toBe("passed");
+  for (const [script, expected] of [
+    ["jest a || true; jest b", "partial"],
+    ["jest", "passed"],
+  ]) {
+    const workspace = scratch({ "package.json": JSON.stringify({ scripts: { test: script } }) });
+    expect(await last([], { cwd: workspace, workspace })).toBe(expected);
+  }
 });

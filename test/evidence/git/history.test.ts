@@ -103,3 +103,46 @@ test("a pull request and a published package are named", async () => {
     { kind: "package", name: "app@1.0.0", evidence: 7 },
   ]);
 });
+
+const DIVERGED = `git checkout -q -b side && echo s > s.ts && git add . && git commit -m Side && git checkout -q - && ${CHANGE} && git commit -am Main`;
+
+test("a merge commit is counted, and a fast-forward is not", async () => {
+  const subjects = async (...lines) => (await session(DIVERGED, ...lines)).facts.commits.map(({ subject }) => subject);
+  expect(await subjects("git merge --no-edit side")).toEqual(["Side", "Main", "Merge …"]);
+  expect(await subjects("git merge -m Join side", "git checkout side && git merge -")).toEqual([
+    "Side",
+    "Main",
+    "Join",
+  ]);
+  expect(await subjects("git merge --no-edit side", "git reset --hard HEAD~1")).toEqual(["Side", "Main"]);
+  const { folder, facts } = await session(DIVERGED, "git merge --no-edit side", "git log --oneline -3");
+  const sha = git(folder, "rev-parse", "--short", "HEAD");
+  expect(facts.commits.at(-1)).toMatchObject({ sha, subject: "Merge branch 'side'" });
+});
+
+test("what was changed to resolve a rebase's conflict is not changed after its commit", async () => {
+  const { facts } = await session(
+    "git branch base && echo one > a.ts && git commit -am One",
+    "git checkout -q -b work base && echo two > a.ts && git commit -am Two",
+    "git rebase -",
+    "echo both > a.ts",
+    "git add -A && GIT_EDITOR=true git rebase --continue",
+  );
+  expect(facts.commits.at(-1)).toMatchObject({ subject: "Two", files_changed_since: 0 });
+});
+
+test("a conflict and a rebase are seen in git's other languages", async () => {
+  const commit = bash("git commit -m A", "[work 1a2b3c4] A");
+  const stopped = await factsOf([bash("git merge main", "KONFLIKT (Inhalt): Merge-Konflikt in a.ts", 1)]);
+  expect(stopped.in_progress).toMatchObject({ operation: "merge" });
+  const rebased = await factsOf([commit, bash("git rebase main", "成功变基并更新 refs/heads/work。")]);
+  expect(rebased.commits).toMatchObject([{ sha: null, subject: "A" }]);
+});
+
+test.each([
+  "The following paths are ignored by one of your .gitignore files:\ntasks",
+  "Schwerwiegend: Pfadspezifikation",
+])("a commit is not blamed for the failure of the add before it: %s", async (output) => {
+  const { errors } = await factsOf([bash("git add tasks && git commit -m A", output, 1)]);
+  expect(errors.map(({ command }) => command)).toEqual(["git add tasks && git commit -m A"]);
+});

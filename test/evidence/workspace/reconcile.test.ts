@@ -2,13 +2,14 @@ import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { appendFileSync, chmodSync, rmSync, symlinkSync, truncateSync, utimesSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { readGitState } from "../../../shared/evidence/workspace/git-state.ts";
 import { MAX_HASHED_FILE_BYTES } from "../../../shared/evidence/workspace/inspect-file.ts";
 import { handoff } from "../../support/cli.ts";
-import { bash, edit, piRecords, readPacket, sessionFile, user, write } from "../../support/pi-session.ts";
+import { bash, edit, exported, piRecords, readPacket, sessionFile, user, write } from "../../support/pi-session.ts";
 import { git, repository, scratch, writeFiles } from "../../support/scratch.ts";
-import { factsOf } from "../../support/work-facts.ts";
+import { factsOf, ran } from "../../support/work-facts.ts";
 
 const sha256 = (text) => createHash("sha256").update(text).digest("hex");
 const inOwn = (workspace, calls, folder = ".") => factsOf(calls, { workspace, cwd: join(workspace, folder) });
@@ -117,3 +118,19 @@ test.skipIf(process.platform === "win32")(
   },
   30_000,
 );
+
+test("the reflog names a merge commit, also one that was made in silence", async () => {
+  const root = repository();
+  ran(root, "git checkout -b side && git commit --allow-empty -m Side && git checkout main");
+  // The reflog has whole seconds, and must reach back to before the session.
+  await setTimeout(1100);
+  const start = Date.now();
+  await setTimeout(1000);
+  const merge = ran(root, "git merge --no-ff --no-edit side");
+  for (const calls of [merge, bash("git merge -q --no-ff --no-edit side")]) {
+    const records = piRecords([user("Merge it."), calls], { cwd: root, start, stepMs: 0 });
+    records.at(-1).timestamp = new Date().toISOString();
+    const { commits } = (await exported(records, { workspace: root })).packet.facts;
+    expect(commits).toMatchObject([{ sha: git(root, "rev-parse", "--short", "HEAD"), subject: "Merge branch 'side'" }]);
+  }
+});
