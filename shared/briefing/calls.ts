@@ -1,9 +1,14 @@
 // One tool call as an entry: what was asked, how it ended by the record, and the diff or the output.
+
+import { plainText } from "../dialogue/markup.ts";
+import { LINE_NUMBER } from "../evidence/calls/list.ts";
+import { cite } from "../evidence/statements.ts";
 import type { Entry, Quote } from "../schema/outline.ts";
 import type { ToolOutcome, ToolStatus } from "../schema/session.ts";
 import type { Timeline, TimelineMessage } from "../schema/timeline.ts";
 import { clip } from "../text/clip.ts";
 import { inline, literal } from "../text/inline.ts";
+import { backgroundWork } from "./background.ts";
 import { agentQuote, localText, outputQuote, quoted, relative } from "./quotes.ts";
 
 const LENGTH = {
@@ -33,16 +38,36 @@ export function callEntry(call: TimelineMessage, timeline: Timeline, isLatest = 
   const result = resultOf(call);
   const outcome = result?.tool?.outcome;
   const action = call.tool?.action;
-  const ending = endingOf(outcome);
+  const { lastWord, start } = backgroundWork(timeline);
+  const last = lastWord.get(call);
+  const ending = last ? laterEnding(last, call) : endingOf(outcome);
+  // The notice of a command's end holds none of its output, and has an entry of its own.
+  const hasOutput = result?.kind !== "custom-message" || outcome?.status === "error";
   // A call that never ran may still say why, as when a hook blocked it.
   const output =
-    result && (result !== call || outcome?.status !== "not-run") ? outputQuote(localText(result, timeline)) : undefined;
+    result && hasOutput && (result !== call || outcome?.status !== "not-run")
+      ? outputQuote(localText(result, timeline))
+      : undefined;
   const entry = (lead: string, quote?: Quote): Unweighed => ({
     evidence: call.index,
     lead: lead + (quote ? ":" : ""),
     quote,
   });
   const named = (path: string): string => literal(relative(path, timeline), LENGTH.path);
+
+  const started = result && start.get(result);
+  if (started && started !== call) {
+    const origin = cite({ evidence: started.index });
+    const polled = result.tool?.action;
+    const isStale = outcome?.status === "running" && lastWord.get(started) !== result;
+    if (polled?.type === "shell") {
+      const command = literal(relative(polled.command, timeline), LENGTH.command);
+      const printed =
+        action?.type === "read" ? outputQuote(localText(result, timeline).replace(LINE_NUMBER, "")) : output;
+      return entry(`Output of ${command}${origin}${isStale ? "" : ending}`, printed);
+    }
+    if (outcome?.status === "running") return entry(`Resumed the subagent of${origin}`);
+  }
 
   switch (action?.type) {
     case "read":
@@ -66,7 +91,11 @@ export function callEntry(call: TimelineMessage, timeline: Timeline, isLatest = 
     }
     case "subagent": {
       const lead = `Subagent${purposeOf(localText(call, timeline))}${ending}`;
-      return entry(lead, agentQuote(result && outcome?.status === "ok" ? result : call, timeline));
+      const report = last ?? result;
+      return entry(
+        lead,
+        report?.tool?.outcome?.status === "ok" ? agentQuote(report, timeline) : taskOf(call, timeline),
+      );
     }
     default: {
       const polled = result?.tool?.action?.type === "shell" ? result.tool.action.command : undefined;
@@ -95,6 +124,21 @@ export function statusOf(call: TimelineMessage): ToolStatus | undefined {
 function endingOf(outcome: ToolOutcome | undefined): string {
   if (!outcome) return NO_RESULT;
   return outcome.status === "error" && outcome.exitCode ? ` (exit ${outcome.exitCode})` : ENDINGS[outcome.status];
+}
+
+/** How work in the background stood when it was last heard of. */
+function laterEnding(last: TimelineMessage, call: TimelineMessage): string {
+  const outcome = last.tool?.outcome;
+  const place = cite({ evidence: last.index });
+  if (outcome?.status !== "running")
+    return ` (in the background, ended by${place})${endingOf(outcome)}`.replace(") (", "; ");
+  return last.tool?.startedBy && last.partner !== call ? ` (resumed in${place}, and left running)` : ENDINGS.running;
+}
+
+/** What a subagent was asked, without the call's other fields before it. */
+function taskOf(call: TimelineMessage, timeline: Timeline): Quote {
+  const text = localText(call, timeline);
+  return quoted("agent", plainText(/^prompt:\s([\s\S]*)/m.exec(text)?.[1] ?? text));
 }
 
 /** Several hosts have the agent say what a call is for. */

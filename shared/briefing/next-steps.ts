@@ -4,6 +4,7 @@ import { isChange } from "../dialogue/turns.ts";
 import { checksToRerun, cite } from "../evidence/statements.ts";
 import type { PlanFact } from "../schema/facts.ts";
 import type { Entry } from "../schema/outline.ts";
+import type { CheckFact } from "../schema/work-facts.ts";
 import { literal } from "../text/inline.ts";
 import { count } from "../text/plural.ts";
 import { isCall, statusOf } from "./calls.ts";
@@ -33,11 +34,14 @@ export function nextDraft(material: BriefingMaterial): Draft {
       ({ outcome, current, files_changed_since: changed }) => outcome === "failed" || current === false || changed > 0,
     )
     .slice(0, CHECKS_NAMED);
+  const rerunText = (check: CheckFact): string => {
+    const command = literal(relative(check.command, timeline).replace(/ (?:2>&1|\|).*/, ""), COMMAND_LENGTH);
+    return `${command}${check.cwd ? ` in ${literal(check.cwd, COMMAND_LENGTH)}` : ""}${cite(check)}`;
+  };
   const sentences = [
     facts.goal?.evidence === null && !facts.goal.packet && "Work towards the user's goal for this handoff, under Goal.",
     whereLeft(material),
-    checks.length > 0 &&
-      `Checks to run again: ${checks.map((check) => literal(relative(check.command, timeline).replace(/ (?:2>&1|\|).*/, ""), COMMAND_LENGTH) + cite(check)).join(", ")}.`,
+    checks.length > 0 && `Checks to run again: ${checks.map(rerunText).join(", ")}.`,
   ];
   return { kind: "next", entries: sentences.flatMap((lead, at) => (lead ? [{ lead, weight: 1 / (1 + at) }] : [])) };
 }

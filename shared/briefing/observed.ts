@@ -12,12 +12,15 @@ import type { Entry } from "../schema/outline.ts";
 import type { Timeline } from "../schema/timeline.ts";
 import type { FileFact } from "../schema/work-facts.ts";
 import { inline, literal } from "../text/inline.ts";
+import { count } from "../text/plural.ts";
+import { runningSubagents } from "./background.ts";
 import type { BriefingMaterial } from "./material.ts";
 import type { Draft } from "./priorities.ts";
 import { isOutside, relative } from "./quotes.ts";
 
 const LENGTH = { path: 160, subject: 130, sha: 12 };
 const ERROR_LINES = 3;
+const SUBAGENTS_CITED = 5;
 const FILES_IN_A_LINE = 8;
 const VITAL_WEIGHT = 100;
 /** Just below the first line of files. */
@@ -50,9 +53,13 @@ function statementEntries(statements: readonly Statement[], timeline: Timeline):
   }));
 }
 
-function endingEntries({ facts: { cut_off: cutOff }, parent }: BriefingMaterial): Entry[] {
+function endingEntries({ facts: { cut_off: cutOff }, parent, timeline }: BriefingMaterial): Entry[] {
+  const running = runningSubagents(timeline);
+  const cited = running.slice(-SUBAGENTS_CITED).map(({ index }) => cite({ evidence: index }));
   const sentences = [
     cutOff && `${CUT_OFF[cutOff.reason]}${cite(cutOff)}${cutOff.detail ? `: ${literal(cutOff.detail)}` : "."}`,
+    running.length > 0 &&
+      `No end was recognised for ${count(running.length, "subagent")}${cited.join("")}, whose work may be half done.`,
     parent && `This session took over from packet ${parent.id}${cite({ evidence: parent.takenInAt })}.`,
   ];
   return sentences.flatMap((lead) => (lead ? [{ lead, weight: VITAL_WEIGHT }] : []));

@@ -1,6 +1,6 @@
 // Turns messages into quotations, and says how much an agent's remark is likely to tell.
 import { soundsLikeFinding } from "../dialogue/cues.ts";
-import { plainText } from "../dialogue/markup.ts";
+import { plainText, unwrappedOutput } from "../dialogue/markup.ts";
 import { spokenLength } from "../dialogue/pieces.ts";
 import { readText } from "../dialogue/prompts.ts";
 import type { Quote } from "../schema/outline.ts";
@@ -23,7 +23,7 @@ export function agentQuote(message: TimelineMessage, timeline: Timeline): Quote 
 
 /** Each line once, without colours or padding. */
 export function outputQuote(text: string): Quote {
-  const lines = stripColours(text)
+  const lines = stripColours(unwrappedOutput(text))
     .split(/[\r\n]+/)
     .map((line) => clip(line.trim().replace(/\s{2,}/g, " "), LONGEST_OUTPUT_LINE));
   return quoted("output", [...new Set(lines)].filter(Boolean).join("\n"));

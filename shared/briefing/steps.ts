@@ -1,4 +1,5 @@
 // Where the work stopped: what the agent said and did in the last stretch, in order, and the latest at most length.
+import { GAP } from "../dialogue/excerpt.ts";
 import { isChange, isPrompt, isReply } from "../dialogue/turns.ts";
 import { cite } from "../evidence/statements.ts";
 import type { Entry } from "../schema/outline.ts";
@@ -7,7 +8,7 @@ import { head } from "../text/clip.ts";
 import { callEntry, isCall, statusOf, type Unweighed } from "./calls.ts";
 import type { BriefingMaterial } from "./material.ts";
 import { type Draft, recency } from "./priorities.ts";
-import { agentQuote, isOutside, localText, outputQuote, relative, substance } from "./quotes.ts";
+import { agentQuote, isOutside, localText, outputQuote, quoted, relative, substance } from "./quotes.ts";
 
 const WEIGHT = {
   closingReport: 16,
@@ -129,15 +130,25 @@ export function stepsDraft(material: BriefingMaterial, shownElsewhere: ReadonlyS
 
 /** `latestFirst` without a long text that comes again later, as a subagent's report does in the notice of its end. */
 function withoutEchoes(latestFirst: readonly Entry[]): Entry[] {
-  const said = new Map<string, number | undefined>();
+  const said = new Map<string, Entry>();
   return latestFirst.map((entry) => {
     const { text = "", of } = entry.quote ?? {};
     const ending = text.slice(-SHORTEST_REPORT);
     if (of !== "agent" || ending.length < SHORTEST_REPORT) return entry;
-    if (said.has(ending))
-      return { ...entry, lead: `${entry.lead} see${cite({ evidence: said.get(ending) })}`, quote: undefined };
-    said.set(ending, entry.evidence);
-    return entry;
+    const later = said.get(ending);
+    if (!later) {
+      said.set(ending, entry);
+      return entry;
+    }
+    // Two texts may end alike and still tell of different things.
+    const repeated = new Set(later.quote?.text.split("\n"));
+    const lines = text.split("\n");
+    const own = lines.slice(0, lines.findLastIndex((line) => !repeated.has(line)) + 1);
+    if (own.length === 0)
+      return { ...entry, lead: `${entry.lead} the same text is in${cite(later)}`, quote: undefined };
+    return own.length === lines.length
+      ? entry
+      : { ...entry, quote: quoted("agent", [...own, GAP].join("\n"), text.length) };
   });
 }
 
@@ -184,8 +195,8 @@ function isShownAsWords(call: TimelineMessage): boolean {
 
 /** What the host told the agent, also of a background job whose result has no call beside it. */
 function isNotice(message: TimelineMessage): boolean {
-  const { kind, partner } = message;
-  return (
-    kind === "custom-message" || kind === "system-event" || (kind === "tool-result" && partner?.partner !== message)
-  );
+  const { kind, partner, tool } = message;
+  if (kind !== "tool-result") return kind === "custom-message" || kind === "system-event";
+  // That a job has started is no news once its end is known.
+  return partner ? partner.partner !== message && tool?.outcome?.status !== "running" : true;
 }

@@ -187,7 +187,7 @@ export function sourceDraft(material: BriefingMaterial): Draft {
   };
 }
 
-function sourceOf({ prompt, messages }: Turn, { prompts, timeline }: BriefingMaterial): Entry[] {
+function sourceOf({ prompt, messages }: Turn, { prompts, timeline, facts }: BriefingMaterial): Entry[] {
   const references = prompts.find(({ evidence }) => evidence === prompt?.index)?.request.match(REFERENCE) ?? [];
   const results = messages.filter(({ kind }) => kind === "tool-result").slice(0, CALLS_SEARCHED);
   for (const result of references.length > 0 ? results : []) {
@@ -203,7 +203,9 @@ function sourceOf({ prompt, messages }: Turn, { prompts, timeline }: BriefingMat
     const named = references.find((each) => words.has(each) || (each.includes("/") && call.includes(each)));
     if (!named || result.length < SHORT_PROMPT) continue;
     const text = plainText(localText(result, timeline).replaceAll("\\n", "\n").replace(LINE_NUMBER, ""));
-    const lead = `What the agent read for ${literal(named)} in${cite({ evidence: prompt?.index })}:`;
+    const file = facts.files.find(({ path, packet }) => !packet && `/${path}`.endsWith(`/${named}`));
+    const age = (file?.evidence ?? 0) > result.index ? ", before that file was changed" : "";
+    const lead = `What the agent read for ${literal(named)} in${cite({ evidence: prompt?.index })}${age}:`;
     return [{ evidence: result.index, lead, quote: quoted("agent", text), weight: 1 }];
   }
   return [];

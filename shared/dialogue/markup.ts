@@ -11,6 +11,17 @@ const HOST_BLOCK = /<(oai-mem-citation|system-reminder|usage|note|status|task-id
 const LONE_TAG = /^<\/?[a-z][\w-]{0,40}>$/;
 const TAGS_AT_EDGES = /^<(?:summary|result|event)>|<\/(?:summary|result|event)>$/g;
 
+/** A tool's result that a host has put into tags of its own starts with one of these. */
+const HOST_WRAPPER = /^\s*<(?:\w+-notification|retrieval_status|tool_use_error|persisted-output|status|error)>/;
+const WRAPPER_TAG =
+  /<\/?(?:\w+-notification|tool_use_error|persisted-output|error|output|stdout|stderr|summary|result)>|<(retrieval_status|task[-_](?:id|type)|tool-use-id|timestamp)>[^<\n]*<\/\1>/g;
+const WRAPPER_FIELD = /^<(status|exit_code|output-file)>([^<\n]*)<\/\1>$/gm;
+
+/** A tool's output without the host's tags around it. */
+export function unwrappedOutput(text: string): string {
+  return HOST_WRAPPER.test(text) ? text.replace(WRAPPER_TAG, "").replace(WRAPPER_FIELD, "$1: $2") : text;
+}
+
 /** The user's words without blank lines, ruled lines and fences. Each fenced line becomes a code span. */
 export function typedText(text: string): string {
   return withoutFences(text, (line) => (line.length > 2 && RULED_LINE.test(line) ? "" : line));
@@ -27,7 +38,7 @@ export function plainText(markdown: string): string {
       .replace(LINK, (span, label) => label ?? span)
       .replace(/^> ?|^\| *| \|$/g, "")
       .replace(/ {2,}/g, " ");
-    return (hashed ?? bold) ? words.replace(/[:：]?$/, ":") : words;
+    return (hashed ?? bold) ? words.replace(/(?<![.!?。:：])$|：$/, ":") : words;
   });
 }
 

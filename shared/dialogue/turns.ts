@@ -48,6 +48,7 @@ export function turnsOf(timeline: Timeline): Turn[] {
     turn.calls++;
     turn.closing = undefined;
   }
+  if (timeline.session.cutOff?.reason === "unfinished") turn.closing = undefined;
   // A last reply that ends in a colon led in to a call that was never recorded.
   if (turn.closing && /[:：]\s*$/.test(tail(timeline.text(turn.closing), ENDING_LENGTH))) turn.closing = undefined;
   return turns.length > 1 && onlyExports(turn) ? turns.slice(0, -1) : turns;
@@ -61,14 +62,18 @@ export function lastStretch(turns: readonly Turn[]): Turn[] {
 }
 
 export function findCutOff(turns: readonly Turn[], { session, messages }: Timeline): CutOffFact | null {
-  if (session.cutOff) {
+  if (session.cutOff && session.cutOff.reason !== "unfinished") {
     const { reason, detail } = session.cutOff;
     return { reason, detail: detail && oneLine(detail, DETAIL_LENGTH), evidence: messages.length };
   }
   const last = turns.at(-1);
   const end = last?.messages.at(-1) ?? last?.prompt;
   if (!last || !end || last.closing || (!last.prompt && last.calls === 0)) return null;
-  return { reason: last.calls > 0 ? "mid-work" : "unanswered", detail: null, evidence: end.index };
+  return {
+    reason: last.calls > 0 || last.messages.some(isReply) ? "mid-work" : "unanswered",
+    detail: null,
+    evidence: end.index,
+  };
 }
 
 function onlyExports({ messages }: Turn): boolean {

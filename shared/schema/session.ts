@@ -83,6 +83,8 @@ export interface ToolFields {
   sequel?: "adds" | "replaces";
   /** The words of each filter, such as `tail -5`, through which a sequel shows that output. */
   seenThrough?: string[][];
+  /** It tells how a subagent stands, or sets it to work again. This is the id of the call that started it. */
+  startedBy?: string | null;
 }
 
 /** One message as a reader found it: free of thinking, but not yet redacted. */
@@ -100,7 +102,8 @@ export interface SessionEvent {
 
 /** Why the last turn did not finish. `detail` is the provider's error text. */
 export interface CutOff {
-  reason: "aborted" | "error" | "length";
+  /** `unfinished`: the last words are marked as leading in to more, and the record ends there. */
+  reason: "aborted" | "error" | "length" | "unfinished";
   detail: string | null;
   /** Set where the record says so apart from its text: an allowance is spent, or the request got a 429. */
   limit?: "quota" | "rate";

@@ -88,7 +88,7 @@ export function fieldCleaner(redact: Redactor): (text: string) => string {
 
 /** Facts quote these fields, so they are redacted like the text that they came from. */
 export function cleanTool(tool: ToolFields, clean: (text: string) => string): ToolFields {
-  const { name, callId, action, outcome, delegated, sequel, seenThrough } = tool;
+  const { name, callId, action, outcome, delegated, sequel, seenThrough, startedBy } = tool;
   return {
     name: PLAIN_LABEL.test(name) ? name : clean(name),
     callId,
@@ -97,6 +97,7 @@ export function cleanTool(tool: ToolFields, clean: (text: string) => string): To
     delegated: delegated?.map((call) => cleanDelegated(call, clean)),
     sequel,
     seenThrough,
+    startedBy,
   };
 }
 

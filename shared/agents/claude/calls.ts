@@ -13,6 +13,7 @@ import { actionOf, backgroundId, describeCall, lateOutcome, outcomeOf } from "./
 
 const POLLS = new Set(["BashOutput", "TaskOutput", "AgentOutputTool", "BashOutputTool"]);
 const STOPS = new Set(["KillShell", "KillBash", "TaskStop"]);
+const RESUMED = /"resumedAgentId": ?"([\w-]+)"/;
 const USER_SAID = /^The user doesn't want to [\s\S]{0,400}?the user said:\n/;
 /** After "the user said", Claude Code puts a text of its own when a question's dialog is left for the chat. */
 const DIALOG_REPORT = /^The user wants to clarify these questions\.|^ *Questions asked[^\n]{0,40}:$/m;
@@ -67,8 +68,9 @@ export function trackCalls(
     const known = started.outcome?.status === "running" ? undefined : started.outcome;
     const outcome = known ?? (stopped ? ended("interrupted") : lateOutcome(event.content));
     if (action.type === "subagent") {
-      if (outcome)
-        event.tool = { name, callId: id, ...event.tool, action, outcome, delegated: subagents.claim(taskId, record) };
+      if (!outcome) return;
+      const delegated = subagents.claim(taskId, record);
+      event.tool = { name, callId: id, ...event.tool, action, outcome, delegated, startedBy: id };
       return;
     }
     // A notification holds no output, so it counts only where it is the first to tell of the end.
@@ -94,12 +96,17 @@ export function trackCalls(
   const linkToOtherWork = (event: EventBody, call: Call, output: string, record: JsonObject): void => {
     const details = objectOf(record.toolUseResult);
     const outcome = event.tool?.outcome;
-    if (outcome?.status === "running") {
+    const resumed = call.name === "SendMessage" && background.get(RESUMED.exec(output)?.[1]);
+    if (resumed && event.tool) {
+      event.tool = { ...event.tool, outcome: ended("running"), startedBy: resumed.id };
+    } else if (outcome?.status === "running") {
       background.set(backgroundId(output, record) ?? "", call);
       const log = call.action.type === "shell" ? LOG_FILE.exec(output)?.[1] : undefined;
       if (log) logs.set(log, Object.assign(call, { outcome }));
     } else if (event.tool && (call.action.type === "subagent" || details.agentId)) {
       event.tool.delegated = subagents.claim(details.agentId, record);
+      // A message can set it to work again, in the background.
+      if (details.agentId && call.action.type === "subagent") background.set(details.agentId, call);
     } else if (outcome?.status === "ok" && call.input) {
       const { task_id, bash_id, shell_id, agentId } = call.input;
       settle(event, task_id ?? bash_id ?? shell_id ?? agentId, record, STOPS.has(call.name));

@@ -108,7 +108,9 @@ export function openMessages(
       ];
     });
     const ranOut = message.stop_reason === "max_tokens" || message.stop_reason === "model_context_window_exceeded";
-    const cutOff: CutOff | null = ranOut ? { reason: "length", detail: null } : null;
+    const awaitsCall = message.stop_reason === "tool_use" && bodies.at(-1)?.kind === "message";
+    const cutOff: CutOff | null =
+      ranOut || awaitsCall ? { reason: ranOut ? "length" : "unfinished", detail: null } : null;
     return { part: "reply", bodies, cutOff: record.isAbortedMidStream === true ? ABORTED : cutOff };
   };
 

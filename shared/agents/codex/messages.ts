@@ -65,6 +65,7 @@ function readMessage(message: JsonObject, metadata: JsonObject, thread: Thread):
     else if (message.phase === "analysis" || message.channel === "analysis") sink.omit("thinking");
     else {
       thread.cutOff = null;
+      thread.isMidTurn = message.phase === "commentary";
       turns.addOnce("reply", "model", text, () => emit([replyEvent(text)], role));
     }
   } else if (role === "user") {
@@ -108,6 +109,7 @@ export function readEvent(event: JsonObject, thread: Thread): void {
     case "agent_message":
     case "AgentMessage": {
       const text = textOf(item.message ?? item.content);
+      thread.isMidTurn = item.phase === "commentary";
       turns.addOnce("reply", "interface", text, () => emit([replyEvent(text)], "assistant"));
       return;
     }
@@ -119,6 +121,7 @@ export function readEvent(event: JsonObject, thread: Thread): void {
       return;
     case "thread_rolled_back":
       turns.rollBack(integerOf(item.num_turns) ?? 0);
+      thread.isMidTurn = false;
       thread.cutOff = null;
       break;
     case "turn_aborted":
@@ -132,6 +135,7 @@ export function readEvent(event: JsonObject, thread: Thread): void {
     case "turn_complete": {
       const error = type === "error" ? item : objectOf(item.error);
       const detail = stringOf(error.message);
+      thread.isMidTurn = false;
       // A turn that ended with an answer went past its limit, on credits.
       if (detail === null && item.last_agent_message) thread.cutOff = null;
       if (detail === null || detail === thread.cutOff?.detail) break;

@@ -106,7 +106,7 @@ function openThread(sink: SessionSink, { findRollout, depth, parentFolder }: Fam
           id: stringOf(header?.id),
           cwd: folders.home,
           branch: stringOf(objectOf(header?.git).branch),
-          cutOff: thread.cutOff,
+          cutOff: thread.cutOff ?? (thread.isMidTurn ? { reason: "unfinished", detail: null } : null),
         },
         active: active.concat(emitUnreported(sink, subagents.flat())),
         rewound,

@@ -16,6 +16,8 @@ export interface Thread {
   calls: Calls;
   turns: Turns;
   cutOff: CutOff | null;
+  /** Its last words in this turn were a remark on the way, and no answer. */
+  isMidTurn?: boolean;
   /** When its spent allowance comes back, by the last count of tokens. */
   fullUntil?: number | undefined;
   /** The objective that was last set with `/goal`. */

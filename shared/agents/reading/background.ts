@@ -32,7 +32,7 @@ export function trackBackground(claim: (call: Call, taskId: unknown) => Delegate
         // A report that is fetched again tells of no new work.
         if (!outcome || (work.outcome && delegated.length === 0)) return;
         work.outcome = outcome;
-        event.tool = { name, callId, ...event.tool, action, outcome, delegated };
+        event.tool = { name, callId, ...event.tool, action, outcome, delegated, startedBy: callId };
         return;
       }
       // Stopping a command that has ended changes nothing, and neither does a late notification.

@@ -91,7 +91,7 @@ export function listCalls({ messages, rewound }: Timeline): Call[] {
 const MAX_OUTPUT = 256_000;
 const NO_OUTPUT = /^\((?:no output|empty)\)$/m;
 
-const LINE_NUMBER = /^ *\d+[\t→]/gm;
+export const LINE_NUMBER = /^ *\d+[\t→]/gm;
 
 /** A command's log that was opened with the tool for files comes with line numbers. */
 function printedText(result: TimelineMessage, timeline: Timeline): string {

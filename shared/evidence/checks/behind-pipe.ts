@@ -1,7 +1,7 @@
 // Whether a check whose exit code was hidden ended well: only when a failure could not have printed what is seen.
 import { posix } from "node:path";
 import type { Run } from "../shell/run.ts";
-import { NAMES_ABORT, TRANSLATED_FAILED } from "./dotnet-languages.ts";
+import { TRANSLATED_FAILED } from "./dotnet-languages.ts";
 import type { Check } from "./identify.ts";
 import { type Attempt, isBundle } from "./own-output.ts";
 import type { Sign } from "./signs.ts";
@@ -113,7 +113,7 @@ function isCutByHost(line: string): boolean {
   return CUT_BY_HOST.test(line) || END_CUT_BY_HOST.test(line);
 }
 
-function isInvertedSearch([name = "", ...args]: readonly string[]): boolean {
+export function isInvertedSearch([name = "", ...args]: readonly string[]): boolean {
   return /grep$|^rg$/.test(name) && args.some((arg) => /^-[a-zA-Z]*v[a-zA-Z]*$/.test(arg));
 }
 
@@ -160,7 +160,6 @@ function mayHaveGoneOn({ run, check, rivals, lines }: Reading, last: Sign): bool
 }
 
 function mayHideFailedPart({ run, check, lines }: Reading, last: Sign): boolean {
-  if (last.runner?.startsWith(".NET") && last.kind === "test" && run.streams.filters.some(dropsCrash)) return true;
   // A search for failures leaves every one of them in.
   if (
     !run.streams.hidesOutput &&
@@ -176,13 +175,6 @@ function mayHideFailedPart({ run, check, lines }: Reading, last: Sign): boolean 
   if (lines.some((line) => /^\[[^\]]+\] .* exited with code 0$/.test(line))) return true;
   // Playwright lists its failures, with no blank line, just above its passes.
   return /^\d+ passed \(/.test(last.line) && lines.slice(0, last.at).every((line) => / › |^\d+ \w/.test(line));
-}
-
-/** After its test host has crashed, .NET prints a passing summary, and says so on a line that names no failure. */
-function dropsCrash(filter: readonly string[]): boolean {
-  const [name = "", ...args] = filter;
-  if (!/grep$|^rg$/.test(name) || isInvertedSearch(filter)) return false;
-  return !args.some((arg) => NAMES_ABORT.test(arg) || /^-[AC](?:[2-9]|\d\d)/.test(arg));
 }
 
 /** For a script, its banner names the programs that it runs. */

@@ -1,7 +1,8 @@
 // Some runs print just what a pass prints, and are none. The project, or an earlier run, may give them away.
 import type { Call } from "../calls/list.ts";
 import type { Work } from "../calls/replay.ts";
-import { isUncut } from "./behind-pipe.ts";
+import { isInvertedSearch, isUncut } from "./behind-pipe.ts";
+import { NAMES_ABORT } from "./dotnet-languages.ts";
 import { covers } from "./identify.ts";
 import { type Attempt, ownOutput, ownSigns } from "./own-output.ts";
 import type { Sign } from "./signs.ts";
@@ -12,6 +13,8 @@ const RUNS_COMPARED = 3;
 /** A script with `;` or `||` goes on after a failure. */
 const GOES_ON = /;|\|\|(?! *exit)/;
 const SCRIPT_BANNER = /^> \S+@\S* .*\n> (.+)$|^\$ (.+)$/m;
+/** The fourth number of a .NET summary. */
+const TOTAL = /^[^!！\d]{2,25}[!！](?:\D{2,35}\d+){3}\D{2,30}(\d+)/;
 const NAMES_EACH_TEST = / -(?:v|json)\b/;
 
 export interface Hindsight {
@@ -24,7 +27,8 @@ export interface Hindsight {
 export function withHindsight(verdict: Verdict, attempt: Attempt, hindsight: Hindsight): Verdict {
   if (verdict.outcome !== "passed" || attempt.check.kind !== "test") return verdict;
   if (mayHaveSkippedAll(attempt, hindsight)) return { ...verdict, outcome: "unknown", reason: "no-count" };
-  return mayHaveSwallowed(attempt, hindsight) ? { ...verdict, outcome: "unknown", reason: "partial" } : verdict;
+  const isPartial = mayHaveSwallowed(attempt, hindsight) || mayHaveCrashed(attempt, hindsight);
+  return isPartial ? { ...verdict, outcome: "unknown", reason: "partial" } : verdict;
 }
 
 /** Without `-v`, Go says "ok" of a package whose tests all skip. */
@@ -55,17 +59,44 @@ function mayHaveSwallowed(attempt: Attempt, hindsight: Hindsight): boolean {
   });
 }
 
+/**
+ * After its test host has crashed, .NET prints a passing summary of the tests so far, and says so on a line that names
+ * no failure. Where a search drops that line, an earlier run with the same totals shows that none is missing.
+ */
+function mayHaveCrashed(attempt: Attempt, hindsight: Hindsight): boolean {
+  const { run, check } = attempt;
+  if (check.tool !== "dotnet test" || run.result === "ok" || !run.streams.filters.some(dropsCrash)) return false;
+  const totalsOf = (some: Attempt): string[] => {
+    const { lines } = ownOutput(some, hindsight.work.output(some.call) ?? "");
+    return lines.some((line) => NAMES_ABORT.test(line)) ? [] : lines.flatMap((line) => TOTAL.exec(line)?.[1] ?? []);
+  };
+  const known = earlierRuns(
+    attempt,
+    hindsight,
+    (line) => line.includes("dotnet test"),
+    () => true,
+  ).flatMap(totalsOf);
+  return totalsOf(attempt).some((total) => !known.includes(total));
+}
+
+function dropsCrash(filter: readonly string[]): boolean {
+  const [name = "", ...args] = filter;
+  if (!/grep$|^rg$/.test(name) || isInvertedSearch(filter)) return false;
+  return !args.some((arg) => NAMES_ABORT.test(arg) || /^-[AC](?:[2-9]|\d\d)/.test(arg));
+}
+
 /** The last few runs that covered this one, the latest first. `mayHold` spares the parsing of most lines. */
 function earlierRuns(
   { call, run, check }: Attempt,
   { work, attemptsOf }: Hindsight,
   mayHold: (line: string) => boolean,
+  isWideEnough = covers,
 ): Attempt[] {
   return work.calls
     .slice(Math.max(0, call.time - 1 - CALLS_SEARCHED), call.time - 1)
     .filter(({ action }) => action.type === "shell" && mayHold(action.command))
     .slice(-RUNS_COMPARED)
     .flatMap(attemptsOf)
-    .filter((other) => other.check.tool === check.tool && other.run.cwd === run.cwd && covers(other.check, check))
+    .filter((other) => other.check.tool === check.tool && other.run.cwd === run.cwd && isWideEnough(other.check, check))
     .reverse();
 }

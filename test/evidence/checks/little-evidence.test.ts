@@ -184,3 +184,11 @@ test("the tail of a script is no pass once the script is known to go on after a 
     expect(await last([], { cwd: workspace, workspace })).toBe(expected);
   }
 });
+
+test("behind a search that would drop a crash, .NET's tests pass only with the total of an earlier run", async () => {
+  const searched = bash("dotnet test A.Tests --no-build | grep -E 'Aprovado!|Com falha'", PORTUGUESE);
+  const after = async (output) => (await factsOf([bash("dotnet test A.Tests | tail", output), searched])).checks.at(-1);
+  expect(await after(PORTUGUESE)).toMatchObject({ outcome: "passed" });
+  expect(await after(PORTUGUESE.replaceAll("12", "40"))).toMatchObject({ reason: "partial" });
+  expect(await after(`${PORTUGUESE}\nExecução de Teste Anulada.`)).toMatchObject({ reason: "partial" });
+});
