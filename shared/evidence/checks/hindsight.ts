@@ -2,8 +2,8 @@
 import type { Call } from "../calls/list.ts";
 import type { Work } from "../calls/replay.ts";
 import { isInvertedSearch, isUncut } from "./behind-pipe.ts";
-import { NAMES_ABORT } from "./dotnet-languages.ts";
-import { covers } from "./identify.ts";
+import { NAMES_ABORT, RUN_ABORTED } from "./dotnet-languages.ts";
+import { type Check, covers } from "./identify.ts";
 import { type Attempt, ownOutput, ownSigns } from "./own-output.ts";
 import type { Sign } from "./signs.ts";
 import { type Verdict, verdictOf } from "./verdict.ts";
@@ -15,6 +15,7 @@ const GOES_ON = /;|\|\|(?! *exit)/;
 const SCRIPT_BANNER = /^> \S+@\S* .*\n> (.+)$|^\$ (.+)$/m;
 /** The fourth number of a .NET summary. */
 const TOTAL = /^[^!！\d]{2,25}[!！](?:\D{2,35}\d+){3}\D{2,30}(\d+)/;
+const ABORTED = new RegExp(`^Test Run Aborted|^${RUN_ABORTED}`);
 const NAMES_EACH_TEST = / -(?:v|json)\b/;
 
 export interface Hindsight {
@@ -61,22 +62,24 @@ function mayHaveSwallowed(attempt: Attempt, hindsight: Hindsight): boolean {
 
 /**
  * After its test host has crashed, .NET prints a passing summary of the tests so far, and says so on a line that names
- * no failure. Where a search drops that line, an earlier run with the same totals shows that none is missing.
+ * no failure. Where a search drops that line, an earlier run that crashed or that had more tests gives it away.
  */
 function mayHaveCrashed(attempt: Attempt, hindsight: Hindsight): boolean {
   const { run, check } = attempt;
   if (check.tool !== "dotnet test" || run.result === "ok" || !run.streams.filters.some(dropsCrash)) return false;
-  const totalsOf = (some: Attempt): string[] => {
-    const { lines } = ownOutput(some, hindsight.work.output(some.call) ?? "");
-    return lines.some((line) => NAMES_ABORT.test(line)) ? [] : lines.flatMap((line) => TOTAL.exec(line)?.[1] ?? []);
-  };
-  const known = earlierRuns(
+  const linesOf = (some: Attempt): string[] => ownOutput(some, hindsight.work.output(some.call) ?? "").lines;
+  const totalIn = (lines: readonly string[]): number =>
+    lines.reduce((sum, line) => sum + Number(TOTAL.exec(line)?.[1] ?? 0), 0);
+  const total = totalIn(linesOf(attempt));
+  const scope = { ...check, filters: check.filters.filter((filter) => !/^--no-(?:build|restore)$/.test(filter)) };
+  const [earlier] = earlierRuns(
     attempt,
     hindsight,
     (line) => line.includes("dotnet test"),
-    () => true,
-  ).flatMap(totalsOf);
-  return totalsOf(attempt).some((total) => !known.includes(total));
+    (other) => covers(scope, other),
+  );
+  const lines = earlier ? linesOf(earlier) : [];
+  return totalIn(lines) > total || (totalIn(lines) === total && lines.some((line) => ABORTED.test(line)));
 }
 
 function dropsCrash(filter: readonly string[]): boolean {
@@ -85,18 +88,18 @@ function dropsCrash(filter: readonly string[]): boolean {
   return !args.some((arg) => NAMES_ABORT.test(arg) || /^-[AC](?:[2-9]|\d\d)/.test(arg));
 }
 
-/** The last few runs that covered this one, the latest first. `mayHold` spares the parsing of most lines. */
+/** The last few runs of the same check, the latest first. `mayHold` spares the parsing of most lines. */
 function earlierRuns(
   { call, run, check }: Attempt,
   { work, attemptsOf }: Hindsight,
   mayHold: (line: string) => boolean,
-  isWideEnough = covers,
+  isComparable = (other: Check): boolean => covers(other, check),
 ): Attempt[] {
   return work.calls
     .slice(Math.max(0, call.time - 1 - CALLS_SEARCHED), call.time - 1)
     .filter(({ action }) => action.type === "shell" && mayHold(action.command))
     .slice(-RUNS_COMPARED)
     .flatMap(attemptsOf)
-    .filter((other) => other.check.tool === check.tool && other.run.cwd === run.cwd && isWideEnough(other.check, check))
+    .filter((other) => other.check.tool === check.tool && other.run.cwd === run.cwd && isComparable(other.check))
     .reverse();
 }

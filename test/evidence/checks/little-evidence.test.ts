@@ -13,9 +13,8 @@ const PORTUGUESE = "Aprovado!  – Com falha:     0, Aprovado:  12, Ignorado:   
 const CHINESE = "已通过! - 失败:     0，通过:     8，已跳过:     0，总计:     8，持续时间: 9 ms - A.dll";
 
 test.each([
-  ["dotnet test A.Tests/ | grep -E 'Aprovado!|Com falha'", PORTUGUESE, "partial"],
-  ["dotnet test A.Tests/ | grep -E 'Aprovado!|Com falha|Anulada'", PORTUGUESE, "passed"],
-  ["dotnet test All.sln | grep -E '已通过|失败|中止'", `${CHINESE}\n${CHINESE}`, "passed"],
+  ["dotnet test A.Tests/ | grep -E 'Aprovado!|Com falha'", PORTUGUESE, "passed"],
+  ["dotnet test All.sln | grep -E '已通过|失败'", `${CHINESE}\n${CHINESE}`, "passed"],
   ["dotnet test All.sln | grep 'Aprovado!'", PORTUGUESE, "hidden"],
   ["dotnet test All.sln | grep -v 'Com falha!'", PORTUGUESE, "hidden"],
   ["dotnet test All.sln | grep -E 'Aprovado!|Com falha' | tail -1", PORTUGUESE, "partial"],
@@ -185,7 +184,7 @@ test("the tail of a script is no pass once the script is known to go on after a 
   }
 });
 
-test("behind a search that would drop a crash, .NET's tests pass only with the total of an earlier run", async () => {
+test("behind a search that would drop a crash, .NET's tests do not pass after a run that crashed or had more", async () => {
   const searched = bash("dotnet test A.Tests --no-build | grep -E 'Aprovado!|Com falha'", PORTUGUESE);
   const after = async (output) => (await factsOf([bash("dotnet test A.Tests | tail", output), searched])).checks.at(-1);
   expect(await after(PORTUGUESE)).toMatchObject({ outcome: "passed" });
