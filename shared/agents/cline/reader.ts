@@ -6,7 +6,8 @@ import type { CutOff } from "../../schema/session.ts";
 import { callsIn, emitUnreported, inTimeOrder, type TimedCall, takeUntil } from "../reading/delegation.ts";
 import { type EventBody, emitAll, type Stamp, summaryEvent } from "../reading/events.ts";
 import type { ActiveHistory, SessionReader, SessionSink } from "../reading/reader.ts";
-import { jsonFile, namesIn } from "../reading/side-files.ts";
+import { isPlainId, jsonFile, namesIn } from "../reading/side-files.ts";
+import { MAX_UNDOS, type UndoneTurns, undoneReader } from "../reading/undone.ts";
 import { messageEvents, summaryOf } from "./messages.ts";
 import { carriedOver, taskCutOff, taskFolder, taskId } from "./task.ts";
 import { taskMessageReader } from "./task-messages.ts";
@@ -20,6 +21,7 @@ interface Neighbours {
   manifest: JsonObject;
   compaction: JsonObject;
   delegated: TimedCall[];
+  undos: UndoneTurns[];
 }
 
 export function openReader(sink: SessionSink, file: string | null): SessionReader {
@@ -46,7 +48,7 @@ function readTask(messages: readonly JsonObject[], file: string | null, sink: Se
 }
 
 function readDocument(document: JsonObject, neighbours: Neighbours, sink: SessionSink): ActiveHistory {
-  const { manifest, compaction, delegated } = neighbours;
+  const { manifest, compaction, delegated, undos } = neighbours;
   if (Number(document.version) > KNOWN_VERSION) sink.unknown("newer version of the file");
   const listed = objectsOf(document.messages);
   const messages = [...new Map(listed.map((message) => [message.id ?? message, message])).values()];
@@ -58,7 +60,12 @@ function readDocument(document: JsonObject, neighbours: Neighbours, sink: Sessio
     branch: stringOf(objectOf(objectOf(manifest.metadata).git).branch),
     cutOff: null,
   };
-  const history: ActiveHistory = { session, active: [], rewound: [], entries: listed.length };
+  const undone = undoneReader(undos, sink, (into) => {
+    const own = clineTools();
+    return (message) => emitAll(into, messageEvents(message, own, into), stampOf(message));
+  });
+  undone.after(null);
+  const history: ActiveHistory = { session, active: [], rewound: undone.rewound, entries: listed.length };
   const tools = clineTools();
   const [earlier, earlierEvents] = [carriedOver(messages), taskMessageReader(sink)];
   const summaries = objectsOf(compaction.messages).flatMap((message) => summaryOf(message) ?? []);
@@ -72,6 +79,7 @@ function readDocument(document: JsonObject, neighbours: Neighbours, sink: Sessio
     session.cutOff = cutOffAfter(message, bodies, session.cutOff);
     if (position + 1 === compaction.source_message_count) bodies.push(...summaries.map(summaryEvent));
     history.active.push(...emitAll(sink, bodies, stamp));
+    undone.after(message.id);
   }
   if (manifest.status === "cancelled" && messages.at(-1)?.role === "user") {
     session.cutOff ??= { reason: "aborted", detail: null };
@@ -93,18 +101,38 @@ function cutOffAfter(message: JsonObject, bodies: readonly EventBody[], before: 
 }
 
 /** Only a file that still has its session's name is known to lie in that session's folder. */
-function neighboursOf(file: string | null, { sessionId }: JsonObject): Neighbours {
+function neighboursOf(file: string | null, { sessionId, messages }: JsonObject): Neighbours {
   if (file === null || basename(file) !== `${stringOf(sessionId)}${ENDING}`) {
-    return { manifest: {}, compaction: {}, delegated: [] };
+    return { manifest: {}, compaction: {}, delegated: [], undos: [] };
   }
   const stem = file.slice(0, -ENDING.length);
   const subagents = namesIn(dirname(file))
     .filter((name) => name.endsWith(ENDING) && name !== basename(file))
     .map((name) => jsonFile(join(dirname(file), name)))
     .filter((other) => stringOf(other.sessionId)?.startsWith(`${stringOf(sessionId)}__`));
+  const manifest = jsonFile(`${stem}.json`);
   return {
-    manifest: jsonFile(`${stem}.json`),
+    manifest,
+    undos: undoneBefore(manifest, objectsOf(messages), dirname(dirname(file))),
     compaction: jsonFile(`${stem}.compaction.json`),
     delegated: inTimeOrder(subagents.flatMap((subagent) => callsIn([subagent], openReader))),
   };
+}
+
+/** An undo that went through Cline's hub names the session that it copied. The oldest comes first. */
+function undoneBefore(manifest: JsonObject, messages: JsonObject[], sessions: string, room = MAX_UNDOS): UndoneTurns[] {
+  const { restoredFromSessionId: id } = objectOf(manifest.metadata);
+  if (!isPlainId(id) || room === 0) return [];
+  const stem = join(sessions, id, id);
+  const records = objectsOf(jsonFile(`${stem}${ENDING}`).messages);
+  const copied = new Set(messages.map((message) => message.id));
+  const from = records.findIndex((record) => !copied.has(record.id));
+  if (from === -1) return [];
+  // The old session may have been carried on as well.
+  const until = Date.parse(stringOf(manifest.started_at) ?? "");
+  const undo = {
+    after: records[from - 1]?.id ?? null,
+    records: records.slice(from).filter(({ ts }) => !(Number(ts) > until)),
+  };
+  return [...undoneBefore(jsonFile(`${stem}.json`), records, sessions, room - 1), undo];
 }

@@ -1,14 +1,15 @@
 // Droid's log of messages. Only the fields named in this folder are copied, so reasoning cannot follow.
-// A rewind starts a new session, so every message in a file stands.
+// A rewind starts a new session, so every message in a file stands, and the undone ones are in its parent.
 import { type JsonObject, stringOf } from "../../schema/json.ts";
 import type { CutOff } from "../../schema/session.ts";
 import { emitUnreported } from "../reading/delegation.ts";
-import { emitAll } from "../reading/events.ts";
+import { emitAll, type Stamp } from "../reading/events.ts";
 import type { EventHandle, SessionReader, SessionSink } from "../reading/reader.ts";
 import { repeatTest } from "../reading/repeats.ts";
+import { type UndoneReader, undoneReader } from "../reading/undone.ts";
 import { trackCalls } from "./calls.ts";
 import { openMessages } from "./messages.ts";
-import { recordsBefore, siblingFile } from "./relatives.ts";
+import { recordsBefore, siblingFile, undoneBefore } from "./relatives.ts";
 import { trackSubagents } from "./subagents.ts";
 
 export function openReader(sink: SessionSink, file: string | null): SessionReader {
@@ -21,15 +22,18 @@ export function openReader(sink: SessionSink, file: string | null): SessionReade
   let isAtStart = true;
   let cutOff: CutOff | null = null;
 
+  let undone: UndoneReader | undefined;
+
+  const openUndone = (into: SessionSink): ((record: JsonObject) => void) => {
+    const read = openMessages(into, trackCalls(into, trackSubagents(null, callers, openReader)));
+    return (record) => emitAll(into, read(record).bodies, stampOf(record));
+  };
+
   const add = (record: JsonObject, line: number): void => {
     if (isRepeat(record.id, line)) return;
     const message = readMessage(record);
-    const stamp = {
-      sourceRole: stringOf(record.type) ?? "untyped",
-      timestamp: record.timestamp,
-      sourceId: stringOf(record.id),
-    };
-    active.push(...emitAll(sink, message.bodies, stamp));
+    active.push(...emitAll(sink, message.bodies, stampOf(record)));
+    undone?.after(record.id);
     if (message.cutOff !== undefined) cutOff = message.cutOff;
   };
 
@@ -45,6 +49,8 @@ export function openReader(sink: SessionSink, file: string | null): SessionReade
       if (record.type === "session_start") {
         header = { id: record.id, cwd: record.cwd, parent: record.parent, ...header };
         callers.add(record.id).add(record.parent);
+        if (file !== null) undone ??= undoneReader(undoneBefore(record, file), sink, openUndone);
+        undone?.after(null);
         return sink.omit("non-context");
       }
       if (isAtStart) inherit(record, line);
@@ -54,7 +60,11 @@ export function openReader(sink: SessionSink, file: string | null): SessionReade
     finish: () => ({
       session: { id: stringOf(header.id), cwd: stringOf(header.cwd), branch: null, cutOff },
       active: active.concat(emitUnreported(sink, subagents.unclaimed())),
-      rewound: [],
+      rewound: undone?.rewound ?? [],
     }),
   };
+}
+
+function stampOf({ type, timestamp, id }: JsonObject): Stamp {
+  return { sourceRole: stringOf(type) ?? "untyped", timestamp, sourceId: stringOf(id) };
 }

@@ -1,9 +1,10 @@
-// Other files that belong to a session: the one that it was compacted from, and those of its subagents.
-import { existsSync } from "node:fs";
+// Other files that belong to a session: those that it was compacted or rewound from, and those of its subagents.
+import { existsSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type JsonObject, stringOf } from "../../schema/json.ts";
 import { sideRecords } from "../reading/records.ts";
 import { isPlainId, pathsIn } from "../reading/side-files.ts";
+import { MAX_UNDOS, type UndoneTurns } from "../reading/undone.ts";
 
 export function siblingFile(file: string, id: unknown): string | null {
   const path = isPlainId(id) && join(dirname(file), `${id}.jsonl`);
@@ -30,6 +31,39 @@ export function* recordsBefore(header: JsonObject, first: JsonObject, file: stri
       if (record.type !== "session_start") yield record;
     }
   }
+}
+
+/**
+ * A rewind names its parent and the last message that it copied. What the parent did from there until the copy was made
+ * is undone. The oldest comes first.
+ */
+export function undoneBefore(header: JsonObject, file: string): UndoneTurns[] {
+  const undos: UndoneTurns[] = [];
+  const seen = new Set([file]);
+  for (let [child, start] = [file, header]; start.forkedAtMessageId !== undefined && undos.length < MAX_UNDOS; ) {
+    const parent = siblingFile(file, start.parent);
+    if (parent === null || seen.has(parent)) break;
+    const after = start.forkedAtMessageId;
+    const [parentStart = {}, ...records] = sideRecords(parent);
+    const from = records.findIndex(({ id }) => id === after) + 1;
+    if (from === 0 && after !== null) break;
+    const until = copiedBy(child, new Set(records.map(({ id }) => id)));
+    const isEarlier = ({ timestamp }: JsonObject): boolean => Date.parse(stringOf(timestamp) ?? "") < until;
+    undos.unshift({ after, records: records.slice(from).filter(isEarlier) });
+    seen.add(parent);
+    [child, start] = [parent, parentStart];
+  }
+  return undos;
+}
+
+/** When a copy had been made: by its first message of its own, or by its file's date, whichever is earlier. */
+function copiedBy(file: string, copied: ReadonlySet<unknown>): number {
+  const { birthtimeMs, mtimeMs } = statSync(file);
+  const made = birthtimeMs || mtimeMs;
+  for (const { type, id, timestamp } of sideRecords(file)) {
+    if (type === "message" && !copied.has(id)) return Math.min(made, Date.parse(stringOf(timestamp) ?? "") || made);
+  }
+  return made;
 }
 
 export function* withInherited(records: Iterable<JsonObject>, file: string): Generator<JsonObject> {

@@ -1,7 +1,9 @@
 import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
 import { listSessions } from "../../../shared/agents/discovery/list-sessions.ts";
+import { exportSession } from "../../../shared/export/export-session.ts";
 import { read } from "../../support/agent-sessions.ts";
+import { readPacket } from "../../support/pi-session.ts";
 import { scratch, writeFiles } from "../../support/scratch.ts";
 
 afterEach(() => vi.unstubAllEnvs());
@@ -133,4 +135,26 @@ test("sessions are found under CLINE_DATA_DIR, by their last message and not by 
     { agent: "cline", prompt: "The new one.", modified: new Date(9000).toISOString() },
     { prompt: "The old one." },
   ]);
+});
+
+test("the files of a turn that an undo left in the session before are marked", async () => {
+  const turn = (name) =>
+    [typed(name), ...used("editor", { path: `/app/${name}.js`, new_text: "x" }, passed())].map((message, place) => ({
+      ...message,
+      id: `${name}${place}`,
+    }));
+  const manifest = { cwd: "/app", started_at: new Date(1005).toJSON(), metadata: { restoredFromSessionId: "old" } };
+  const folder = scratch({
+    "old/old.messages.json": document("old", [turn("a"), turn("b"), turn("late")]),
+    "s/s.messages.json": document("s", [turn("a"), turn("c")]),
+    "s/s.json": JSON.stringify(manifest),
+  });
+  const { jsonFile } = await exportSession({ file: join(folder, "s/s.messages.json"), workspace: scratch() });
+  const { facts, messages } = readPacket(jsonFile);
+  expect(facts.files.map(({ path, rewound }) => [path, rewound])).toEqual([
+    ["a.js", undefined],
+    ["b.js", true],
+    ["c.js", undefined],
+  ]);
+  expect(JSON.stringify(messages)).not.toContain("b.js");
 });

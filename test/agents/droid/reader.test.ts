@@ -183,3 +183,20 @@ test("a subagent's calls come from its own file, whether it reported at once, la
     ],
   ]);
 });
+
+test("the calls that rewinds left in earlier sessions are undone, and later work there is not", async () => {
+  const turn = (name, second) =>
+    [typed(name), ...tool(name, "Create", { file_path: `/app/${name}.js`, content: "x" }, `Made ${name}`)].map(
+      (record, place) => ({ ...at(second, record), id: `${name}${place}` }),
+    );
+  const { prompts, rewound } = await readIn(
+    {
+      first: [header("first"), ...turn("a", 1), ...turn("b", 2), ...turn("late", 8)],
+      second: [header("second", { parent: "first", forkedAtMessageId: "a2" }), ...turn("a", 1), ...turn("c", 3)],
+      third: [header("third", { parent: "second", forkedAtMessageId: null }), ...turn("d", 4)],
+    },
+    "third",
+  );
+  expect(prompts).toEqual(["d"]);
+  expect(rewound.filter((text) => text.startsWith("Made"))).toEqual(["Made a", "Made b", "Made c"]);
+});
