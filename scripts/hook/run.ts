@@ -6,6 +6,8 @@ import { DIALECTS, USUAL_CALLER } from "../../shared/agents/hooking/dialects.ts"
 import { adoptRememberedPlaces, isUnderRun, settingsFile } from "../../shared/base/environment.ts";
 import { messageOf } from "../../shared/base/errors.ts";
 import { readTextFile } from "../../shared/base/files.ts";
+import { whereWritable } from "../../shared/base/kept.ts";
+import { noteWorktrees } from "../../shared/base/past-worktrees.ts";
 import { findWorkspace, isWithin, ownGitFolder, worktreeHolding } from "../../shared/base/workspace.ts";
 import { hasMemory } from "../../shared/memory/places.ts";
 import { isObject, type JsonObject, parseJson, stringOf } from "../../shared/schema/json.ts";
@@ -38,6 +40,7 @@ async function answersTo(question: Question, dialect: HookDialect): Promise<Answ
   const answers: Answer[] = [];
   if (store) answers.push(...(await (await import("./memory.ts")).answerWithMemory(store, input, moments, compaction)));
   const begins = !input.agent_id && moments.some(({ kind }) => kind === "start" || kind === "compacted");
+  if (begins) whereWritable(() => noteWorktrees(question.workspace));
   if (begins && (await import("../../shared/tasks/config.ts")).hasTaskStore({ workspace: question.workspace })) {
     answers.push(await (await import("./task.ts")).answerWithTask(question));
   }

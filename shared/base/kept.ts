@@ -14,6 +14,7 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { makePrivateFolder, OWNER_ONLY_FILE, OWNER_ONLY_FOLDER, readTextFile } from "./files.ts";
+import { noteWorktrees } from "./past-worktrees.ts";
 import { allWorktrees, ownGitFolder, repositoryHome, resolveInside, STORE_FOLDER } from "./workspace.ts";
 
 export interface Worktree {
@@ -64,6 +65,7 @@ export function makeKeptFolder(worktree: string): string {
   const folder = key && resolveInside(home, `${KEPT_FOLDER}/${key}`);
   if (!folder) throw new Error(`${worktree} has no place in the repository's store.`);
   if (textOf(join(folder, PATH_FILE)) === worktree) return folder;
+  noteWorktrees(worktree);
   makePrivateFolder(dirname(folder));
   mkdirSync(folder, { recursive: true, mode: OWNER_ONLY_FOLDER });
   rmSync(join(folder, PATH_FILE), { force: true });

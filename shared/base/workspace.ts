@@ -51,12 +51,17 @@ export function primaryWorktree(workspace: string): string {
 
 /** Every worktree of the repository, `workspace` first. */
 export function allWorktrees(workspace: string): string[] {
+  const listed = new Set([workspace, primaryWorktree(workspace), ...linkedWorktrees(workspace)]);
+  return [...listed].filter((folder) => existsSync(folder));
+}
+
+/** All but the first, as git lists them. A folder may be gone. */
+export function linkedWorktrees(workspace: string): string[] {
   const common = commonGitFolder(workspace);
   const registry = common && join(common, "worktrees");
-  const linked = (registry && existsSync(registry) ? readdirSync(registry).map((name) => join(registry, name)) : [])
+  return (registry && existsSync(registry) ? readdirSync(registry).map((name) => join(registry, name)) : [])
     .filter((entry) => existsSync(join(entry, "gitdir")))
     .map((entry) => dirname(resolve(entry, readFileSync(join(entry, "gitdir"), "utf8").trim())));
-  return [...new Set([workspace, primaryWorktree(workspace), ...linked])].filter((folder) => existsSync(folder));
 }
 
 /** The worktree of the same repository that `folder` lies in, else `workspace`. One may lie inside another. */
@@ -116,7 +121,7 @@ export function ownGitFolder(workspace: string): string | null {
   return resolve(workspace, readFileSync(marker, "utf8").replace("gitdir:", "").trim());
 }
 
-function commonGitFolder(workspace: string): string | null {
+export function commonGitFolder(workspace: string): string | null {
   const own = ownGitFolder(workspace);
   if (!own) return null;
   const pointer = join(own, "commondir");

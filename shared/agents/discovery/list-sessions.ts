@@ -2,6 +2,7 @@
 
 import { realpathSync } from "node:fs";
 import { isAbsolute } from "node:path";
+import { removedWorktrees } from "../../base/past-worktrees.ts";
 import { allWorktrees, chooseWorkspace, isWithin } from "../../base/workspace.ts";
 import { loadRedactor } from "../../redact/user-redactor.ts";
 import { BRIEFING_REQUEST, markedPacket, startsWithMarker } from "../../schema/marker.ts";
@@ -35,7 +36,9 @@ export interface ListSessionsOptions {
  * sessions with no prompt and those in which a model wrote a briefing are left out.
  */
 export async function listSessions(options: ListSessionsOptions = {}): Promise<FoundSession[]> {
-  const worktrees = allWorktrees(chooseWorkspace(options.workspace));
+  const workspace = chooseWorkspace(options.workspace);
+  // A session of a removed worktree cannot be carried on, but a search may have named it.
+  const worktrees = [...allWorktrees(workspace), ...(options.id ? removedWorktrees(workspace) : [])];
   const search: SessionSearch = {
     worktrees,
     id: options.id ?? "",
