@@ -21,6 +21,7 @@ const ONE_FILE_EACH = [
   "shared/packet/operations.ts",
   "shared/search/operations.ts",
   "shared/search/sources/read.ts",
+  "shared/search/sources/thread.ts",
   "shared/agents/crush/store.ts",
   "shared/agents/gemini/project.ts",
   "shared/agents/opencode/store.ts",

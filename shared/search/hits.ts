@@ -3,7 +3,7 @@ import { cliCommand } from "../base/installation.ts";
 import { writeCall } from "../packet/show/call.ts";
 import type { Store } from "../tasks/store/store.ts";
 import { excerptOf } from "./excerpt.ts";
-import { firstId, placeOf, sourceOf, traitsOf } from "./index/passage-id.ts";
+import { firstId, placeOf, sourceOf } from "./index/passage-id.ts";
 import type { Finder, Searched } from "./matches.ts";
 import type { Ranked } from "./rank.ts";
 import type { Scope } from "./scope.ts";
@@ -71,13 +71,14 @@ export function hitsOf(
   const shown = new Map<string, Hit>();
   for (const members of groupsOf(ranked)) {
     if (hits.length === limit) break;
-    const passages = members.flatMap(({ source, passages: ids }) =>
-      (ids.length > 0 ? ids : find.passagesOf(source.id).slice(0, 1)).map((id) => ({
+    const passages = members.flatMap(({ source, passages: bestPassages }) => {
+      const ids = bestPassages();
+      return (ids.length > 0 ? ids : find.passagesOf(source).slice(0, 1)).map((id) => ({
         source,
         id,
         row: rowOf(store, id),
-      })),
-    );
+      }));
+    });
     const [best] = passages;
     if (!best) continue;
     // A session is the lasting place of what its packets repeat.
@@ -98,7 +99,12 @@ export function hitsOf(
     const { source, id, row } = fresh;
     const hit = hitAt(
       source,
-      { ...row, failed: traitsOf(id).failed, text: excerptOf(row.text, words, row.start > 0) },
+      {
+        ...row,
+        exchange: exchangeAround(store, id, row),
+        failed: find.hasFailed(id),
+        text: excerptOf(row.text, words, row.start > 0),
+      },
       options,
     );
     hits.push(hit);
@@ -110,7 +116,7 @@ export function hitsOf(
 
 export function hitAt(
   source: Searched,
-  { message, start, speaker, time, text, failed }: Row & { failed?: boolean },
+  { message, start, speaker, time, text, failed, exchange }: Row & { failed?: boolean; exchange?: string | undefined },
   { scope, via }: HitOptions,
 ): Hit {
   const { listing, reading } = source;
@@ -133,7 +139,12 @@ export function hitAt(
     excerpt: text,
     show: opens
       ? cliCommand(...opens, ...(cwd ? ["--cwd", cwd] : []))
-      : writeCall(via, { ...where, messages: message && `${message}`, offset: start > FIRST_PAGE && start, cwd }),
+      : writeCall(via, {
+          ...where,
+          messages: exchange ?? (message && `${message}`),
+          offset: start > FIRST_PAGE && start,
+          cwd,
+        }),
     ...(folder && { folder }),
     ...(reading.foreign && { origin: reading.foreign }),
   };
@@ -162,6 +173,17 @@ function groupsOf(ranked: readonly Ranked[]): Iterable<Ranked[]> {
     groups.set(key, [...(groups.get(key) ?? []), member]);
   }
   return groups.values();
+}
+
+/** A prompt is opened with its reply, and a reply with a short prompt: either often holds what the other lacks. */
+function exchangeAround(store: Store, id: number, { message, speaker, start }: Row): string | undefined {
+  if (start > 0 || (speaker !== "user" && speaker !== "assistant")) return undefined;
+  const place = Math.max(0, placeOf(id) + (speaker === "user" ? 1 : -1));
+  const sql = "SELECT message, start, speaker FROM passages WHERE id >= ? AND id < ?";
+  const [other] = store.raw<Row>(sql, firstId(sourceOf(id), place), firstId(sourceOf(id), place + 1));
+  if (other?.start !== 0 || Math.abs(other.message - message) !== 1) return undefined;
+  if (speaker === "user") return other.speaker === "assistant" ? `${message}-${other.message}` : undefined;
+  return other.speaker === "user" ? `${other.message}-${message}` : undefined;
 }
 
 function rowOf(store: Store, id: number): Row {

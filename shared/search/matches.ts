@@ -2,7 +2,7 @@
 import type { Role } from "../schema/session.ts";
 import type { Store } from "../tasks/store/store.ts";
 import { jsonList, type Reading, type Source } from "./index/catalog.ts";
-import { firstId, sourceOf, TRAIT_VALUES, traitsOf } from "./index/passage-id.ts";
+import { firstId, TRAIT_MASK, TRAITS } from "./index/passage-id.ts";
 
 export interface Searched extends Source {
   reading: Reading;
@@ -16,52 +16,79 @@ export interface PassageFilter {
   repeated?: boolean;
 }
 
-/** The ids of passages, in order, by the id of their source. */
-export type Matches = Map<number, number[]>;
+/** A common word has tens of thousands, so they stay in one list. */
+export interface Matches {
+  /** Of passages, in order. */
+  ids: number[];
+  /** Where in `ids` those of each source start, by its position among the searched ones. The last is their end. */
+  starts: Int32Array;
+  /** How many sources have any. */
+  sources: number;
+}
 
 export interface Finder {
   matching(expression: string): Matches;
   /** All of one source that pass the filter. */
-  passagesOf(source: number): number[];
+  passagesOf(source: Searched): number[];
+  /** Whether its call failed. One that the agent took for a success is known only with the filter `errors`. */
+  hasFailed(id: number): boolean;
 }
 
+const MATCHING = `SELECT json_group_array(rowid) AS json FROM words
+  WHERE words MATCH ? AND rowid >= CAST(? AS INTEGER) AND rowid < CAST(? AS INTEGER)`;
+
+/** `sources` are in the order of their ids. */
 export function finder(
   store: Store,
   sources: readonly Searched[],
-  { role, errors, since, repeated = false }: PassageFilter,
+  { role, errors = false, since, repeated = false }: PassageFilter,
 ): Finder {
-  const passes = Array.from({ length: TRAIT_VALUES }, (_, bits) => {
-    const traits = traitsOf(bits);
-    return (traits.voice === "repeated") === repeated && (!role || traits.role === role) && (!errors || traits.failed);
-  });
-  const lowestIds = new Map(sources.map((source) => [source.id, lowestId(store, source, since)]));
-  const first = sources.reduce((id, source) => Math.min(id, source.id), Number.MAX_SAFE_INTEGER);
-  const last = sources.reduce((id, source) => Math.max(id, source.id), 0);
+  const passes = TRAITS.map((traits) => (traits.voice === "repeated") === repeated && (!role || traits.role === role));
+  const hidden = new Set(errors ? jsonList<number>(store, "SELECT json_group_array(id) AS json FROM failures") : []);
+  const hasFailed = (id: number): boolean => TRAITS[id & TRAIT_MASK]?.failed || hidden.has(id);
+  const lowestIds = sources.map((source) => lowestId(store, source, since));
+  const ends = sources.map(({ id }) => firstId(id + 1));
   return {
     matching(expression) {
-      const matches: Matches = new Map();
-      if (sources.length === 0) return matches;
-      const sql = `SELECT json_group_array(rowid) AS json FROM words
-        WHERE words MATCH ? AND rowid >= CAST(? AS INTEGER) AND rowid < CAST(? AS INTEGER)`;
-      let [source, end, lowest] = [0, 0, 0];
-      let own: number[] = [];
-      for (const id of jsonList<number>(store, sql, expression, firstId(first), firstId(last + 1))) {
-        if (id >= end) {
-          source = sourceOf(id);
-          end = firstId(source + 1);
-          lowest = lowestIds.get(source) ?? end;
-          own = [];
-        }
-        if (id >= lowest && passes[id & (TRAIT_VALUES - 1)] && own.push(id) === 1) matches.set(source, own);
-      }
-      return matches;
+      const ids = jsonList<number>(store, MATCHING, expression, lowestIds[0] ?? 0, ends.at(-1) ?? 0);
+      return bySource(errors ? ids.filter(hasFailed) : ids, lowestIds, ends, passes);
     },
     passagesOf(source) {
       const sql = "SELECT json_group_array(id) AS json FROM passages WHERE id >= ? AND id < ?";
-      const end = firstId(source + 1);
-      return jsonList<number>(store, sql, lowestIds.get(source) ?? end, end).filter((id) => passes[id % TRAIT_VALUES]);
+      const ids = jsonList<number>(store, sql, lowestId(store, source, since), firstId(source.id + 1));
+      return ids.filter((id) => passes[id & TRAIT_MASK] && (!errors || hasFailed(id)));
     },
+    hasFailed,
   };
+}
+
+export function matchesIn({ ids, starts }: Matches, position: number): number[] {
+  return ids.slice(starts[position], starts[position + 1]);
+}
+
+export function hasMatch({ starts }: Matches, position: number): boolean {
+  return starts[position] !== starts[position + 1];
+}
+
+/** Keeps, in place, the ids that lie in a source's range and have traits that pass. */
+function bySource(ids: number[], lowestIds: number[], ends: number[], passes: boolean[]): Matches {
+  const starts = new Int32Array(ends.length + 1);
+  let read = 0;
+  let kept = 0;
+  let sources = 0;
+  for (let position = 0; position < ends.length && ids.length > 0; position++) {
+    const lowest = lowestIds[position] ?? 0;
+    const end = ends[position] ?? 0;
+    for (; read < ids.length; read++) {
+      const id = ids[read] ?? 0;
+      if (id >= end) break;
+      if (id >= lowest && passes[id & TRAIT_MASK]) ids[kept++] = id;
+    }
+    if (kept !== starts[position]) sources++;
+    starts[position + 1] = kept;
+  }
+  ids.length = kept;
+  return { ids, starts, sources };
 }
 
 /** Of its first passage that is recent enough. */

@@ -1,4 +1,6 @@
 // Which sources a search covers: those of a repository's worktrees, or of every project.
+import { whereWritable } from "../base/kept.ts";
+import { noteWorktrees, removedWorktrees } from "../base/past-worktrees.ts";
 import { allWorktrees, primaryWorktree, workspaceAround } from "../base/workspace.ts";
 import type { Place } from "../tasks/config.ts";
 import type { Store } from "../tasks/store/store.ts";
@@ -11,7 +13,7 @@ export interface Scope {
   sources: Source[];
   /** Of the caller's repository, its own first. */
   worktrees: string[];
-  /** Null for a session whose folder is not on this machine. */
+  /** The caller's for a session of a removed worktree, and null for one whose folder is not on this machine. */
   worktreeOf(source: Source): string | null;
 }
 
@@ -22,20 +24,24 @@ export async function scopeOf(
   warn: (problem: string) => void,
 ): Promise<Scope> {
   const worktrees = allWorktrees(place.workspace);
+  whereWritable(() => noteWorktrees(place.workspace));
+  const removed = removedWorktrees(place.workspace);
   const around = new Map<string, string | null>();
   const worktreeAround = (folder: string): string | null => {
-    if (!around.has(folder)) around.set(folder, workspaceAround(folder, worktrees));
-    return around.get(folder) ?? null;
+    if (around.has(folder)) return around.get(folder) ?? null;
+    const found = workspaceAround(folder, [...worktrees, ...removed]);
+    around.set(folder, found !== null && removed.includes(found) ? place.workspace : found);
+    return worktreeAround(folder);
   };
-  const ownWorktree = ({ listing }: Source): string | undefined =>
-    worktrees.find((worktree) => listing.folders.some((folder) => worktreeAround(folder) === worktree));
+  const ownWorktree = ({ listing: { folders } }: Source): string | undefined =>
+    worktrees.find((worktree) => folders.some((folder) => worktreeAround(folder) === worktree));
   const worktreeOf = (source: Source): string | null =>
     ownWorktree(source) ?? worktreeAround(source.listing.folders[0] ?? "");
 
   const sourcesOf = async (others: string[]): Promise<Source[]> => {
     const holders = [await projectHolders(place, warn)];
     for (const workspace of others) holders.push(await projectHolders({ workspace }, warn));
-    holders.push(await agentHolders([...worktrees, ...others.flatMap(allWorktrees)], warn));
+    holders.push(await agentHolders([...worktrees, ...removed, ...others.flatMap(allWorktrees)], warn));
     return liveOnes(await listSources(store, holders.flat()));
   };
   const listed = await sourcesOf([]);

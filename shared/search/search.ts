@@ -76,7 +76,7 @@ async function searchIn(
   const ready = await readSources(store, wanted, {
     ...scope,
     patterns,
-    withChanges: Boolean(file),
+    withFacts: Boolean(file || errors),
     warn,
     onProgress,
     signal,

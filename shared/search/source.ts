@@ -43,7 +43,14 @@ export interface Content {
   about: About;
   passages: Passage[];
   /** Left out unless they were asked for. */
-  changes?: Change[] | undefined;
+  facts?: Facts | undefined;
+}
+
+/** What only a replay of a session's calls tells. */
+export interface Facts {
+  changes: Change[];
+  /** The messages that show a check to have failed, though its call ended well. */
+  hiddenFailures: number[];
 }
 
 /**
@@ -59,7 +66,7 @@ export interface Passage {
   message: number;
   /** Where in the message it starts. */
   start: number;
-  /** Who said it: the role of a plain message, else its kind. */
+  /** Who said it: the role of a plain message, else its kind, or `subagent`. */
   by: string;
   role: Role;
   voice: Voice;

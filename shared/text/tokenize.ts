@@ -16,7 +16,8 @@ const NOT_ASCII = /[\u0080-\uffff]/;
 // Every repeat is bounded, so that a line of megabytes needs no deep backtracking stack.
 const ASCII_WORD = /[A-Za-z0-9]{1,128}(?:[_.-]{1,2}[A-Za-z0-9]{1,128}){0,16}/g;
 const ASCII_BREAK = /[_.-]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/;
-const CASE_BREAK = /[a-z0-9](?=[A-Z])|[A-Z](?=[A-Z][a-z]{2})/g;
+/** The capital that starts a part. It is sought first, since most letters are none. */
+const CASE_BREAK = /[A-Z](?<=[a-z0-9].|[A-Z].(?=[a-z]{2}))/g;
 const COMPOUND = /\b[A-Za-z][a-z]{0,32}(?:-[a-z]|[A-Z])[A-Za-z0-9]{0,96}/g;
 const NOT_SPACED = new RegExp(`([${UNSPACED}]{1,4096})|[\\ufe00-\\ufe0f]`, "gu");
 let anyWord: RegExp | undefined;
@@ -54,7 +55,7 @@ export function spacedOut(text: string): [parts: string, wholes: string] {
     : text.normalize("NFKC").replace(NOT_SPACED, (_, run) => (run ? ` ${unspacedRun(run).parts.join(" ")} ` : " "));
   let wholes = "";
   for (const word of plain.match(COMPOUND) ?? []) wholes += ` ${word}`;
-  return [plain.replace(CASE_BREAK, "$& "), wholes.replaceAll("-", "")];
+  return [plain.replace(CASE_BREAK, " $&"), wholes.replaceAll("-", "")];
 }
 
 /** A pattern that matches exactly this text. */

@@ -4,13 +4,15 @@ import type { ToolFields } from "../schema/session.ts";
 import type { MessageBody, StoredMessage, TimelineMessage } from "../schema/timeline.ts";
 import { applyBatch, type EncodedBatch, type Encoding, type Extent, encodeBatch } from "./batch.ts";
 import { cleanMessage, cleanTool, type Findings, fieldCleaner, type RawMessage } from "./clean.ts";
-import { type Job, type SecondThread, startSecondThread, type ThreadScript } from "./second-thread.ts";
+import { type SecondThread, startSecondThread, type Job as ThreadJob, type ThreadScript } from "./second-thread.ts";
 import { openSpool } from "./spool.ts";
 
 const CHARACTERS_IN_MEMORY = 4_000_000;
 /** A file this large is likely to outgrow memory, so the second thread starts with its first batch. */
 const LARGE_FILE_BYTES = 12_000_000;
 const BATCH_CHARACTERS = 100_000;
+
+type Job = ThreadJob<RawMessage[], EncodedBatch>;
 
 export interface StoreOptions extends Pick<Encoding, "preview"> {
   redactor: LearningRedactor;
@@ -42,7 +44,7 @@ export function openMessageStore(options: StoreOptions): MessageStore {
   const { known, byRules, byValue } = options.redactor;
   const { preview } = options;
   const all: HeldMessage[] = [];
-  let thread: SecondThread | null | undefined;
+  let thread: SecondThread<Job> | null | undefined;
   let roomInMemory = CHARACTERS_IN_MEMORY;
   let roomInBatch = BATCH_CHARACTERS;
   let batch: RawMessage[] = [];
@@ -54,11 +56,11 @@ export function openMessageStore(options: StoreOptions): MessageStore {
       applyBatch(targets, encoded, spool.append(encoded.bytes));
       for (const [value, kind] of encoded.learnt ?? []) known.learn(value, kind);
     };
-    const job = { batch, done };
+    const job = { input: batch, done };
     [batch, batched, roomInBatch] = [[], [], BATCH_CHARACTERS];
     return job;
   };
-  const runHere = (job: Job): void => job.done(encodeBatch(job.batch, { redact: byRules, preview }));
+  const runHere = (job: Job): void => job.done(encodeBatch(job.input, { redact: byRules, preview }));
 
   /** A spooled message is decoded only if its bytes hold a value, and is then stored again. */
   const removeKnown = (message: HeldMessage): void => {
@@ -100,7 +102,7 @@ export function openMessageStore(options: StoreOptions): MessageStore {
     },
     settle() {
       if (batch.length > 0) runHere(takeJob());
-      for (const job of thread?.reclaim() ?? []) runHere(job);
+      for (let job = thread?.takeBack(); job; job = thread?.takeBack()) runHere(job);
       thread?.stop();
       thread = null;
       const messages = all.splice(0);

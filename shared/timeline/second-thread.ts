@@ -2,36 +2,41 @@
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { packageRoot } from "../base/installation.ts";
-import type { EncodedBatch } from "./batch.ts";
-import type { RawMessage } from "./clean.ts";
 
 const BATCHES_AHEAD = 6;
 
-/** The script answers each batch on `workerData.port` with its encoding. */
+/** The script answers each input on `workerData.port`, in order. */
 export interface ThreadScript {
   file: string;
   settings: unknown;
+  /** How many unfinished jobs it may hold. */
+  jobsAhead: number;
+  youngGenerationMb?: number;
 }
 
-export interface Job {
-  batch: RawMessage[];
-  done(encoded: EncodedBatch): void;
+export interface Job<Input, Output> {
+  input: Input;
+  done(output: Output): void;
 }
 
-export interface SecondThread {
+export interface SecondThread<Work> {
   /** Says whether it took the job. */
-  offer(job: Job): boolean;
-  /** Gives back the jobs that it has not finished. */
-  reclaim(): Job[];
+  offer(job: Work): boolean;
+  /** Calls `done` for the jobs that it has finished. */
+  collect(): void;
+  /** Gives back the last job that it has not finished. Offer it none after this. */
+  takeBack(): Work | undefined;
   stop(): void;
 }
 
 /** `patterns` are the user's own kinds of secret. */
 export function encoderThread(patterns: readonly string[]): ThreadScript {
-  return { file: join(packageRoot(), "dist", "encoder-thread.js"), settings: patterns };
+  const file = join(packageRoot(), "dist", "encoder-thread.js");
+  return { file, settings: patterns, jobsAhead: BATCHES_AHEAD, youngGenerationMb: 8 };
 }
 
-export function startSecondThread({ file, settings }: ThreadScript): SecondThread | null {
+export function startSecondThread<Work extends Job<unknown, unknown>>(script: ThreadScript): SecondThread<Work> | null {
+  const { file, settings, jobsAhead, youngGenerationMb } = script;
   if (availableParallelism() < 2) return null;
   // Loaded here, since a small export never needs it.
   const { MessageChannel, receiveMessageOnPort, Worker } = process.getBuiltinModule("node:worker_threads");
@@ -40,10 +45,10 @@ export function startSecondThread({ file, settings }: ThreadScript): SecondThrea
     workerData: { port: port2, settings },
     transferList: [port2],
     execArgv: [],
-    resourceLimits: { maxYoungGenerationSizeMb: 8 },
+    resourceLimits: { maxYoungGenerationSizeMb: youngGenerationMb },
   });
   worker.on("error", () => {}).unref();
-  const waiting: Job[] = [];
+  const waiting: Work[] = [];
   const collect = (): void => {
     for (let reply = receiveMessageOnPort(port); reply; reply = receiveMessageOnPort(port))
       waiting.shift()?.done(reply.message);
@@ -51,14 +56,15 @@ export function startSecondThread({ file, settings }: ThreadScript): SecondThrea
   return {
     offer(job) {
       collect();
-      if (waiting.length >= BATCHES_AHEAD) return false;
-      port.postMessage(job.batch);
+      if (waiting.length >= jobsAhead) return false;
+      port.postMessage(job.input);
       waiting.push(job);
       return true;
     },
-    reclaim() {
+    collect,
+    takeBack() {
       collect();
-      return waiting.splice(0);
+      return waiting.pop();
     },
     stop() {
       port.close();

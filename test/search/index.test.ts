@@ -12,7 +12,7 @@ import { randomText } from "../redact/secrets/fakes.ts";
 import { leakingSessions } from "../redact/secrets/plant.ts";
 import { CLI, run } from "../support/cli.ts";
 import { history } from "../support/history.ts";
-import { assistant, bash, user } from "../support/pi-session.ts";
+import { assistant, bash, subagent, user } from "../support/pi-session.ts";
 import { writeFiles } from "../support/scratch.ts";
 
 const random = randomText(5);
@@ -20,10 +20,13 @@ const random = randomText(5);
 const bareValue = () => `7${random(23, "bcdfghjkmnpqrtvwxz0123456789")}4`;
 const tailOf = (value) => value.slice(6).toLowerCase();
 
-test("No planted secret, and no thinking, reaches the index's file", async () => {
+test.each([
+  ["a session", (messages) => messages],
+  ["a subagent", (messages) => [user("Delegate it."), subagent(messages, "Done.")]],
+])("No secret that is planted in %s, and no thinking, reaches the index's file", async (_, wrapped) => {
   const { store, search, indexText } = history();
   const sessions = leakingSessions(2);
-  for (const [number, { messages }] of sessions.entries()) store(`planted-${number}`, messages);
+  for (const [number, { messages }] of sessions.entries()) store(`planted-${number}`, wrapped(messages));
   store("thought", [
     user("Hello."),
     {
@@ -181,6 +184,31 @@ test("After a kill in the middle of a write, eight searchers at once agree", asy
   expect(results[0]).toMatchObject({ hits: { length: 30 }, warnings: [] });
   for (const result of results) expect(result).toEqual(results[0]);
 }, 120_000);
+
+test("Two threads build the index that one does, and a session that neither can read is named", async () => {
+  const { store, search, folder } = history();
+  const words = Array.from({ length: 150 }, (_, number) => `otter${number}`);
+  const log = "line of the log\n".repeat(4000);
+  const storeAll = (names) =>
+    names.map((word) => store(word, [user(`Feed ${word}.`), bash("cat log", `${log}${word}`)]));
+  // So few at a time start no thread.
+  for (const few of [words.slice(0, 7), words.slice(7, 14)]) {
+    storeAll(few);
+    await search("feed");
+  }
+  const query = { query: "otter3 otter12 log", limit: 2 };
+  const alone = (await search(query)).hits;
+  rmSync(folder, { recursive: true });
+  expect((await search(query)).hits).toEqual(alone);
+
+  const [, broken] = storeAll(words.slice(14));
+  writeFileSync(broken, `{"type":"session_meta","payload":{}}\n`.repeat(250) + readFileSync(broken, "utf8"));
+  const { searched, warnings } = await search("feed");
+  expect([searched.session, warnings]).toEqual([149, [expect.stringContaining("otter15 was not searched")]]);
+  for (const word of words.filter((each) => each !== "otter15")) {
+    expect((await search({ query: word, role: "context" })).hits).toMatchObject([{ session_id: word, index: 3 }]);
+  }
+});
 
 const piece = fc.constantFrom(
   "a",

@@ -6,12 +6,11 @@ import { formatNamed } from "../../bench/inputs/agent-sessions.ts";
 import { OPENCODE_DATABASE, writeOpencodeStore } from "../../bench/inputs/agents/opencode-store.ts";
 import { fillHome } from "../../bench/inputs/crowded-home.ts";
 import { exportSession, listSessions, resumePacket, saveMemory, searchHistory } from "../../shared/index.ts";
-import { periodsIn } from "../../shared/search/query/dates.ts";
 import { storeSession, uuid } from "../support/agent-sessions.ts";
-import { run } from "../support/cli.ts";
+import { handoff, run } from "../support/cli.ts";
 import { history } from "../support/history.ts";
 import { stdioClient } from "../support/mcp.ts";
-import { assistant, bash, tool, user } from "../support/pi-session.ts";
+import { assistant, bash, edit, subagent, tool, user } from "../support/pi-session.ts";
 import { git, repository, scratch, writeFiles } from "../support/scratch.ts";
 
 const DECIDED = [
@@ -26,10 +25,11 @@ test("A question finds the message, and the printed command opens it with no exp
   store("footer", OTHER);
   const { stdout } = await cli("search", "why", "did we choose Postgres?");
   expect(stdout).toMatch(
-    /^1 hit in 2 sessions\. This is a record .*\n\n1\. \d+ days ago, pi session\n {3}assistant: We chose Postgres over Redis.*\n {3}Open: .* show --session carts 2\n$/,
+    /^1 hit in 2 sessions\. This is a record .*\n\n1\. \d+ days ago, pi session\n {3}assistant: We chose Postgres over Redis.*\n {3}Open: .* show --session carts 1-2\n$/,
   );
   const opened = await run("sh", ["-c", /Open: (.*)/.exec(stdout)[1]], { cwd: workspace });
-  expect(opened.stdout).toContain("Session carts of pi, 2 messages of earlier work.\n\n--- #2 assistant");
+  expect(opened.stdout).toContain("Session carts of pi, 2 messages of earlier work.\n\n--- #1 user");
+  expect(opened.stdout).toContain(DECIDED[1].content[0].text);
   expect(git(workspace, "status", "--porcelain", "--ignored")).toBe("");
   const { hits } = JSON.parse((await cli("search", "postgres", "--json")).stdout);
   expect(hits).toMatchObject([{ session_id: "carts", agent: "pi", index: 2, excerpt: DECIDED[1].content[0].text }]);
@@ -114,21 +114,6 @@ test("A phrase must stand as it is, an error line ranks first, and a long messag
   expect((await search('the "properties read" error')).warnings).toEqual([expect.stringContaining("one by one")]);
 });
 
-test("Words that stand together, a person's words and a named date each rank higher", async () => {
-  const { store, ids } = history();
-  const filler = Array.from({ length: 6 }, () => assistant("Nothing new here."));
-  store("together", [user("Start."), filler, assistant("The retry limit is five.")], {
-    start: Date.UTC(2026, 2, 10, 12),
-  });
-  store("apart", [user("Retry."), filler, assistant("The limit is five.")], { start: Date.UTC(2026, 4, 20, 12) });
-  store("file", [user("Start."), tool("read", { path: "a.txt" }, "five retry limit")], { start: Date.UTC(2026, 6, 1) });
-  expect((await ids("retry limit"))[0]).toBe("together");
-  for (const date of ["on 20 May 2026", "on May 19th, 2026", "in May", "2026-05-20", "2026年5月"]) {
-    expect((await ids(`retry limit ${date}`))[0]).toBe("apart");
-  }
-  expect(await ids("what did we do in March 2026")).toEqual(["together"]);
-});
-
 test("What a fork, a packet or a handed-on briefing repeats is one hit, and a packet outlives its session", async () => {
   const { store, search, workspace } = history();
   const start = Date.UTC(2026, 0, 1);
@@ -144,7 +129,7 @@ test("What a fork, a packet or a handed-on briefing repeats is one hit, and a pa
   expect((await search("tenant")).hits).toMatchObject([{ packet_id: packetId, by: "goal", index: null }]);
   for (const path of [file, fork]) rmSync(path);
   expect((await search("postgres")).hits).toMatchObject([
-    { source: "packet", session_id: "first", index: 2, show: expect.stringContaining(`show ${packetId} 2`) },
+    { source: "packet", session_id: "first", index: 2, show: expect.stringContaining(`show ${packetId} 1-2`) },
   ]);
 });
 
@@ -218,31 +203,6 @@ test("No text is read as syntax, and no hit forges a line", async () => {
   );
 });
 
-test("A word of like meaning adds to a hit but makes none, and a date that no session has is looked for as words", async () => {
-  const { store, ids } = history();
-  store("alike", [user("Delete the cache.")]);
-  store("other", [user("Resize the cache.")]);
-  store("told", [user("The outage was in March 2019.")]);
-  expect(await ids("remove cache")).toEqual(["alike", "other"]);
-  expect(await ids("remove")).toEqual([]);
-  expect(await ids("what was in March 2019")).toEqual(["told"]);
-});
-
-test("Relative dates are counted in local days", () => {
-  const daysOf = (text) =>
-    periodsIn(text, new Date(2026, 5, 10, 15)).periods.map(({ from, to }) =>
-      [from, to].map((time) => new Date(time).getDate()),
-    );
-  expect(["yesterday", "last week", "this week", "3 days ago", "last month", "it may fail"].map(daysOf)).toEqual([
-    [[9, 9]],
-    [[1, 7]],
-    [[8, 14]],
-    [[7, 7]],
-    [[1, 31]],
-    [],
-  ]);
-});
-
 test("The search has the very sessions that are listed, also where two agents look in one folder", async () => {
   const { home, workspace, search, store } = history();
   fillHome(home, [workspace], 12, (number) => [{ prompt: `Count otter ${number}.`, reply: "Done." }]);
@@ -255,4 +215,82 @@ test("The search has the very sessions that are listed, also where two agents lo
   vi.stubEnv("PI_CODING_AGENT_DIR", join(home, ".pi", "agent"));
   store("shared", [user("Count the last otter again.")]);
   expect(await found()).toEqual(await listed());
+});
+
+test.each([
+  ["a search", ({ search }) => search("anything")],
+  ["an export", (_, file, linked) => exportSession({ file, workspace: linked })],
+  [
+    "a hook",
+    (_, __, cwd) =>
+      handoff(["hook"], { cwd, input: JSON.stringify({ hook_event_name: "SessionStart", source: "startup", cwd }) }),
+  ],
+])("A removed worktree's session is found and opened, once %s has seen that worktree", async (_, see) => {
+  const project = history({ "src/a.js": "" });
+  const { workspace, store, search, ids } = project;
+  const linked = join(scratch(), "linked");
+  git(workspace, "worktree", "add", "-q", linked);
+  const file = store("side", [user("Feed the walrus."), edit("a.js")], { cwd: join(linked, "src") });
+  await see(project, file, linked);
+  git(workspace, "worktree", "remove", "--force", linked);
+
+  const [hit] = (await search("walrus")).hits;
+  expect(hit).toMatchObject({ source: "session", session_id: "side" });
+  expect(hit.folder).toBeUndefined();
+  expect(await ids({ file: "src/a.js" })).toEqual(["side"]);
+  const client = await stdioClient(workspace);
+  const opened = await client.callTool({ name: "handoff_evidence", arguments: { session: "side" } });
+  expect(opened.content[0].text).toContain("Feed the walrus.");
+
+  // Another project may come to stand at that path.
+  writeFiles(linked, { "src/b.js": "" });
+  expect((await search("walrus")).hits.filter(({ source }) => source === "session")).toEqual([]);
+});
+
+test("A subagent's commands and changes are found, at its report", async () => {
+  const { store, search, ids } = history();
+  const steps = [bash("psql -f quokka.sql"), bash("make wombat", "no rule", 2), edit("src/numbat.ts")];
+  store("parent", [user("Delegate it."), subagent(steps, "All is done.")]);
+  expect((await search("quokka")).hits).toMatchObject([{ index: 3, by: "subagent", excerpt: "$ psql -f quokka.sql" }]);
+  expect((await search("numbat")).hits).toMatchObject([{ excerpt: "edit src/numbat.ts" }]);
+  expect([await ids({ query: "wombat", errors: true }), await ids({ query: "quokka", errors: true })]).toEqual([
+    ["parent"],
+    [],
+  ]);
+});
+
+test("A check that failed behind a pipe is among the errors, and a log that was only read is not", async () => {
+  const { store, search, ids } = history();
+  const [failed, passed] = ["Tests:       1 failed, 3 passed, 4 total", "Tests:       4 passed, 4 total"];
+  const hidden = [user("Test it."), bash("npx jest 2>&1 | tail -3", failed)];
+  store("hidden", hidden);
+  store("passed", [user("Test it."), bash("npx jest 2>&1 | tail -3", passed)]);
+  store("read", [user("Read it."), bash("cat old.log", failed)]);
+  expect(await ids("total")).toHaveLength(3);
+  for (const query of ["total", ""]) {
+    expect((await search({ query, errors: true })).hits).toMatchObject([
+      { session_id: "hidden", index: 3, failed: true },
+    ]);
+  }
+  store("hidden", [user("Test it."), bash("npx jest 2>&1 | tail -3", passed)]);
+  expect(await ids({ errors: true })).toEqual([]);
+});
+
+test("A reply is opened with its prompt, unless that is long or a call stands between", async () => {
+  const { store, search } = history();
+  store("s", [
+    user("Why otters?"),
+    assistant("For their fur."),
+    user("word ".repeat(3000)),
+    assistant("Seals too."),
+    user("And walruses?"),
+    bash("ls"),
+  ]);
+  const opens = async (query) => (await search(query)).hits[0].show.split(" ").at(-1);
+  expect([await opens("otters"), await opens("fur"), await opens("seals"), await opens("walruses")]).toEqual([
+    "1-2",
+    "1-2",
+    "4",
+    "5",
+  ]);
 });

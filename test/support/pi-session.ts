@@ -43,6 +43,10 @@ export const write = (path: string, content = "text\n") =>
 export const edit = (path: string, oldText = "old", newText = "new") =>
   tool("edit", { path, edits: [{ oldText, newText }] }, `Successfully replaced 1 block(s) in ${path}.`);
 
+/** A call of the subagent tool, whose result keeps the child's transcript. */
+export const subagent = (steps: readonly unknown[], report: string) =>
+  tool("subagent", { task: "Do it." }, report, { details: { results: [{ messages: steps.flat(2) }] } });
+
 /** A header and a chain of entries `e1`, `e2`, …. An item with a `type` is an entry, and may set its own `parentId`. */
 export function piRecords(
   items: readonly unknown[],

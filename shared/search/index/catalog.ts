@@ -15,7 +15,7 @@ export interface Reading extends About {
   stamp: string;
   /** The surroundings whose secrets it is known not to hold. */
   cleared: string[];
-  hasChanges: boolean;
+  hasFacts: boolean;
   passages: number;
   /** Its characters, each counted by its passage's voice. */
   length: number;
@@ -46,6 +46,10 @@ export function catalogOf(store: Store): Catalog {
     loaded.set(store, { version, catalog });
     return catalog;
   });
+}
+
+export function isCurrent({ listing, reading }: Source, withFacts: boolean): boolean {
+  return reading?.stamp === listing.stamp && (reading.hasFacts || !withFacts || listing.kind !== "session");
 }
 
 /** `sql` gives one JSON array, as the column `json`. */

@@ -14,7 +14,8 @@ import type { Store } from "../../tasks/store/store.ts";
 import { digestOf } from "./digest.ts";
 
 /** What is deleted may be a secret that was learnt late, so it is overwritten. A write-ahead log would keep a copy. */
-const SETTINGS = "PRAGMA secure_delete = ON; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32000";
+const SETTINGS =
+  "PRAGMA page_size = 16384; PRAGMA secure_delete = ON; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32000";
 const SCHEMA = `
   CREATE TABLE holders (path TEXT PRIMARY KEY, stamp TEXT) WITHOUT ROWID;
   CREATE TABLE sources (id INTEGER PRIMARY KEY AUTOINCREMENT, holder TEXT NOT NULL, name TEXT NOT NULL, listing TEXT NOT NULL,
@@ -22,10 +23,11 @@ const SCHEMA = `
   CREATE TABLE passages (id INTEGER PRIMARY KEY, message INTEGER, start INTEGER, speaker TEXT, time INTEGER, text TEXT);
   CREATE TABLE changes (source INTEGER NOT NULL, path TEXT NOT NULL, change TEXT NOT NULL);
   CREATE INDEX changes_by_source ON changes (source);
+  CREATE TABLE failures (id INTEGER PRIMARY KEY);
   CREATE TABLE credentials (worktree TEXT PRIMARY KEY, paths TEXT NOT NULL);
   CREATE VIRTUAL TABLE words USING fts5 (parts, wholes, content = '', columnsize = 0,
     tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* M*'");
-  INSERT INTO words (words, rank) VALUES ('secure-delete', 1), ('hashsize', 16000000);
+  INSERT INTO words (words, rank) VALUES ('secure-delete', 1), ('hashsize', 16000000), ('automerge', 8);
   PRAGMA user_version = 1;`;
 /** With these the file is sound, but cannot be used now. */
 const UNUSABLE: unknown[] = [SQLITE.busy, SQLITE.readOnly, SQLITE.full, SQLITE.cannotOpen, SQLITE.ioError];

@@ -9,7 +9,9 @@ const SIZES = [25, 50, 80, 130, 200, 330, 550, 900];
 const SHIFT = { voice: 7, role: 4, failed: 3 };
 const THREE_BITS = 7;
 
-export const TRAIT_VALUES = 2 ** 10;
+const TRAIT_BITS = 10;
+const TRAIT_VALUES = 2 ** TRAIT_BITS;
+export const TRAIT_MASK = TRAIT_VALUES - 1;
 /** Some 800 MB of text. */
 export const MOST_PASSAGES = 2 ** 20;
 const IDS_OF_A_SOURCE = MOST_PASSAGES * TRAIT_VALUES;
@@ -20,6 +22,9 @@ export interface Traits {
   failed: boolean;
   length: number;
 }
+
+/** By the last bits of an id. */
+export const TRAITS: readonly Traits[] = Array.from({ length: TRAIT_VALUES }, (_, bits) => traitsOf(bits));
 
 export function passageId(source: number, place: number, { voice, role, failed, text }: Passage): number {
   const size = SIZES.findIndex((length, at) => text.length ** 2 < length * (SIZES[at + 1] ?? Number.POSITIVE_INFINITY));
@@ -41,7 +46,7 @@ export function sourceOf(id: number): number {
 }
 
 export function placeOf(id: number): number {
-  return Math.floor((id % IDS_OF_A_SOURCE) / TRAIT_VALUES);
+  return (id & (IDS_OF_A_SOURCE - 1)) >> TRAIT_BITS;
 }
 
 export function traitsOf(id: number): Traits {

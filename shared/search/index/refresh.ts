@@ -1,33 +1,16 @@
 // Brings the index up to date for one search: lists the holders that changed, and reads the sources that did.
 import { existsSync } from "node:fs";
-import { setImmediate } from "node:timers/promises";
-import { messageOf } from "../../base/errors.ts";
 import type { Store } from "../../tasks/store/store.ts";
-import { count } from "../../text/plural.ts";
-import type { Content, Holder, Listing } from "../source.ts";
+import type { Holder, Listing } from "../source.ts";
 import type { SourceReader } from "../sources/read.ts";
-import { catalogOf, jsonList, type Source } from "./catalog.ts";
+import { catalogOf, isCurrent, jsonList, type Source } from "./catalog.ts";
 import { firstId } from "./passage-id.ts";
+import { type Job, type ReadOptions, readAll } from "./read-all.ts";
 import { surroundingsOf } from "./surroundings.ts";
-import { forgetText, markCleared, putContent, putListings } from "./write.ts";
+import { forgetText, markCleared, putListings } from "./write.ts";
 
-/** What a kill can lose, and how long other searchers wait for a write. */
-const PASSAGES_PER_WRITE = 8000;
-const PROGRESS_EVERY_MS = 1000;
-
-export interface RefreshOptions {
-  patterns: readonly string[];
-  withChanges: boolean;
+export interface RefreshOptions extends ReadOptions {
   worktreeOf(source: Source): string | null;
-  warn(problem: string): void;
-  onProgress?: ((text: string) => void) | undefined;
-  signal?: AbortSignal | undefined;
-}
-
-interface Job {
-  source: Source;
-  worktree: string | null;
-  surroundings: string;
 }
 
 /** Gives the sources of these holders. A holder that is not among them is forgotten once it is gone from the disk. */
@@ -60,7 +43,7 @@ export async function readSources(
     const worktree = options.worktreeOf(source);
     const surroundings = surroundingsIn.get(worktree) ?? (await surroundingsOf(store, worktree));
     surroundingsIn.set(worktree, surroundings);
-    if (!isCurrent(source, options)) stale.push({ source, worktree, surroundings });
+    if (!isCurrent(source, options.withFacts)) stale.push({ source, worktree, surroundings });
     else if (!source.reading?.cleared.includes(surroundings)) unchecked.push({ source, worktree, surroundings });
   }
   if (stale.length + unchecked.length === 0) return ready;
@@ -75,10 +58,6 @@ export async function readSources(
   const emptied = catalogOf(store).sources.filter(({ id, reading }) => ready.has(id) && !reading);
   if (emptied.length > 0) await readSources(store, emptied, options);
   return ready;
-}
-
-function isCurrent({ listing, reading }: Source, { withChanges }: RefreshOptions): boolean {
-  return reading?.stamp === listing.stamp && (reading.hasChanges || !withChanges || listing.kind !== "session");
 }
 
 /** Looks through the stored text for the values of new surroundings, which takes far less than reading it again. */
@@ -100,50 +79,4 @@ function holdingSecrets(store: Store, jobs: readonly Job[], reader: SourceReader
     for (const { source, surroundings } of clean) markCleared(store, source, surroundings);
   });
   return [...holding];
-}
-
-/** Gives the sources that could not be read. */
-async function readAll(store: Store, jobs: Job[], reader: SourceReader, options: RefreshOptions): Promise<Source[]> {
-  const { withChanges, signal, onProgress, warn } = options;
-  const failed: Source[] = [];
-  const unwritten: [Job, Content][] = [];
-  let passages = 0;
-  let reportedAt = Date.now();
-  // FTS5 writes a new segment whenever an id is lower than the one before.
-  jobs.sort((a, b) => a.source.id - b.source.id);
-  for (const [position, job] of jobs.entries()) {
-    const { source, worktree } = job;
-    if (!wasReadMeanwhile(store, job, options)) {
-      try {
-        const content = await reader.read({ holder: source.holder, listing: source.listing, worktree, withChanges });
-        unwritten.push([job, content]);
-        passages += content.passages.length;
-      } catch (error) {
-        failed.push(source);
-        warn(`The ${source.listing.kind} ${source.listing.name} was not searched. ${messageOf(error)}`);
-      }
-    }
-    if (unwritten.length > 0 && (passages >= PASSAGES_PER_WRITE || position === jobs.length - 1)) {
-      store.write(() => {
-        for (const [{ source: read, surroundings }, content] of unwritten.splice(0))
-          putContent(store, read, content, surroundings);
-      });
-      passages = 0;
-      await setImmediate(undefined, { signal });
-    }
-    if (Date.now() - reportedAt < PROGRESS_EVERY_MS) continue;
-    reportedAt = Date.now();
-    onProgress?.(`Indexed ${position + 1} of ${count(jobs.length, "source")}…`);
-  }
-  return failed;
-}
-
-/** By another searcher. */
-function wasReadMeanwhile(store: Store, { source, surroundings }: Job, options: RefreshOptions): boolean {
-  const [reading = null] = jsonList<Source["reading"]>(
-    store,
-    "SELECT concat('[', reading, ']') AS json FROM sources WHERE id = ?",
-    source.id,
-  );
-  return isCurrent({ ...source, reading }, options) && reading?.cleared.includes(surroundings) === true;
 }

@@ -2,7 +2,7 @@
 import { encodeValue, type Store } from "../../tasks/store/store.ts";
 import { DAY_MS } from "../../text/plural.ts";
 import { spacedOut } from "../../text/tokenize.ts";
-import { type Content, type Holder, type Listing, type Passage, VOICES } from "../source.ts";
+import { type Content, type Facts, type Holder, type Listing, type Passage, VOICES } from "../source.ts";
 import type { Reading, Source } from "./catalog.ts";
 import { firstId, MOST_PASSAGES, passageId } from "./passage-id.ts";
 
@@ -46,7 +46,7 @@ export function putListings(store: Store, listed: readonly [Pick<Holder, "path" 
 export function putContent(
   store: Store,
   source: Source,
-  { about, passages: all, changes }: Content,
+  { about, passages: all, facts }: Content,
   surroundings: string,
 ): void {
   const { id, holder, listing } = source;
@@ -65,15 +65,13 @@ export function putContent(
     store.run("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?)", rowId, message, start, by, time, text);
     store.run("INSERT INTO words (rowid, parts, wholes) VALUES (CAST(? AS INTEGER), ?, ?)", rowId, ...spacedOut(text));
   }
-  store.run("DELETE FROM changes WHERE source = ?", id);
-  for (const change of changes ?? []) {
-    store.run("INSERT INTO changes VALUES (?, ?, ?)", id, change.path.normalize(), JSON.stringify(change));
-  }
+  removeFacts(store, id);
+  if (facts) putFacts(store, id, facts, passages);
   const reading: Reading = {
     ...about,
     stamp: listing.stamp,
     cleared: [surroundings],
-    hasChanges: changes !== undefined,
+    hasFacts: facts !== undefined,
     passages: passages.length,
     length: Math.round(passages.reduce((sum, { text, voice }) => sum + text.length * VOICES[voice], 0)),
     spans: spansOf(passages),
@@ -98,15 +96,30 @@ export function forgetText(store: Store, sources: readonly number[]): void {
     store.number(`SELECT total(reading ->> 'passages') FROM sources WHERE ${where}`, ...values);
   const going = amount("id IN (SELECT value FROM json_each(?))", JSON.stringify(sources));
   if (going > Math.max(WORTH_CLEARING.least, amount("true") * WORTH_CLEARING.share)) {
-    store.exec(`DELETE FROM passages; DELETE FROM changes; INSERT INTO words (words) VALUES ('delete-all');
-      UPDATE sources SET reading = NULL`);
+    store.exec(`DELETE FROM passages; DELETE FROM changes; DELETE FROM failures;
+      INSERT INTO words (words) VALUES ('delete-all'); UPDATE sources SET reading = NULL`);
     return;
   }
   for (const id of sources) {
     for (const passage of storedPassages(store, id)) removePassage(store, passage);
-    store.run("DELETE FROM changes WHERE source = ?", id);
+    removeFacts(store, id);
     store.run("UPDATE sources SET reading = NULL WHERE id = ?", id);
   }
+}
+
+function putFacts(store: Store, source: number, facts: Facts, passages: readonly Passage[]): void {
+  for (const change of facts.changes) {
+    store.run("INSERT INTO changes VALUES (?, ?, ?)", source, change.path.normalize(), JSON.stringify(change));
+  }
+  const failing = new Set(facts.hiddenFailures);
+  for (const [place, passage] of passages.entries()) {
+    if (failing.has(passage.message)) store.run("INSERT INTO failures VALUES (?)", passageId(source, place, passage));
+  }
+}
+
+function removeFacts(store: Store, source: number): void {
+  store.run("DELETE FROM changes WHERE source = ?", source);
+  store.run("DELETE FROM failures WHERE id >= ? AND id < ?", firstId(source), firstId(source + 1));
 }
 
 function storedPassages(store: Store, source: number): StoredPassage[] {

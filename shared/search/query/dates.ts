@@ -7,23 +7,51 @@ export interface Period {
 }
 
 const MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split(" ");
-const MONTH =
-  "(?<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\\b\\.?";
+const MONTH_NAME =
+  "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?";
+const MONTH = `(?<month>${MONTH_NAME})\\b\\.?`;
 const DAY = "(?<day>[0-3]?\\d)(?:st|nd|rd|th)?\\b";
 const YEAR = "(?<year>20\\d\\d)\\b";
-const DURING = "(?:in|during|of|since|by|before|after|around|until|early|late|mid|last)[ -]";
+const DURING = "(?:in|during|of|since|by|before|after|around|until|last)[ -]";
+/** The first and last day of each part of a month. */
+const PARTS: Record<string, [number, number]> = {
+  "first week": [1, 7],
+  "second week": [8, 14],
+  "third week": [15, 21],
+  "last week": [23, 31],
+  "first half": [1, 15],
+  "second half": [16, 31],
+  early: [1, 10],
+  start: [1, 10],
+  beginning: [1, 10],
+  mid: [10, 21],
+  middle: [10, 21],
+  late: [21, 31],
+  end: [21, 31],
+};
+const PART = `(?<part>${Object.keys(PARTS).join("|")})(?:end)?(?: of| in)?[ -]`;
+/** The first month of each, in the north. */
+const SEASONS: Record<string, number> = { spring: 3, summer: 6, autumn: 9, fall: 9, winter: 12 };
+const MONTHS_IN_SEASON = 3;
 /** The fullest forms come first, and take their words out of the text. */
 const CALENDAR_FORMS = [
   `\\b${YEAR}[-/年](?<month>[01]?\\d)(?:[-/月](?<day>[0-3]?\\d)日?|月)`,
+  `\\b(?:between|from) ${MONTH} ${DAY}(?:,? ?20\\d\\d)? (?:and|to) (?:(?<lastMonth>${MONTH_NAME}) )?(?<lastDay>[0-3]?\\d)(?:st|nd|rd|th)?\\b(?:,? ?${YEAR})?`,
   `\\b${DAY} (?:of )?${MONTH}(?:,? ?${YEAR})?`,
   `\\b${MONTH} (?:the )?${DAY}(?:,? ?${YEAR})?`,
+  `\\b${PART}${MONTH}(?:,? (?:of )?${YEAR})?`,
   `\\b${MONTH},? (?:of )?${YEAR}`,
   `\\b${DURING}${MONTH}`,
-  `\\b(?:${DURING}|(?:spring|summer|autumn|fall|winter) )${YEAR}`,
+  `\\b(?<season>${Object.keys(SEASONS).join("|")}),? (?:of )?${YEAR}`,
+  `\\b(?:${DURING}|early |late |mid[ -])${YEAR}`,
 ];
 const MAY_NAME_A_DATE = /20\d\d|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)/i;
-const RELATIVE =
-  /\b(?:today|yesterday|(?:this|last) (?:week|month)|(\d{1,3}|an?|two|three|four) (day|week|month)s? ago)\b/gi;
+const WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split(" ");
+/** "The last week of May" and "on Friday before the release" are not counted from today. */
+const RELATIVE = new RegExp(
+  `\\b(?:today|yesterday|this morning|last night|(?:(?:this|last) (?:week|month|year)|(?:on|last) (?:${WEEKDAYS.join("|")}))(?! (?:of|before|after)\\b)|(\\d{1,3}|an?|two|three|four) (day|week|month)s? ago)\\b`,
+  "gi",
+);
 const DAYS_IN: Record<string, number> = { day: 1, week: 7, month: 30 };
 const NUMBERS: Record<string, number> = { a: 1, an: 1, two: 2, three: 3, four: 4 };
 /** A date with no year may be in any of so many. */
@@ -60,14 +88,31 @@ export function closeness(spans: readonly [from: number, to: number][], periods:
   return best;
 }
 
-function calendarPeriods({ year, month, day }: Record<string, string | undefined>, now: Date): Period[] {
+function calendarPeriods(named: Record<string, string | undefined>, now: Date): Period[] {
+  const { year, month, day, lastMonth = month, lastDay = day, part, season } = named;
   const years = year ? [Number(year)] : Array.from({ length: YEARS_BACK }, (_, back) => now.getFullYear() - back);
-  const number = month && (Number(month) || MONTHS.indexOf(month.toLowerCase().slice(0, 3)) + 1);
-  return years.map((each) => {
-    if (!number) return between(new Date(each, 0), new Date(each + 1, 0));
-    if (!day) return between(new Date(each, number - 1), new Date(each, number));
-    return between(new Date(each, number - 1, Number(day)), new Date(each, number - 1, Number(day) + 1));
+  const [from, to] = [month, lastMonth].map(monthIndex);
+  return years.flatMap((each) => {
+    if (season) return seasonsOf(each, SEASONS[season.toLowerCase()] ?? 1);
+    if (from === undefined || to === undefined) return between(new Date(each, 0), new Date(each + 1, 0));
+    if (day)
+      return between(new Date(each - Number(to < from), from, Number(day)), new Date(each, to, Number(lastDay) + 1));
+    const length = new Date(each, from + 1, 0).getDate();
+    const [first, last] = PARTS[part?.toLowerCase() ?? ""] ?? [1, length];
+    return between(new Date(each, from, first), new Date(each, from, Math.min(last, length) + 1));
   });
+}
+
+function monthIndex(month: string | undefined): number | undefined {
+  return month === undefined ? undefined : (Number(month) || MONTHS.indexOf(month.toLowerCase().slice(0, 3)) + 1) - 1;
+}
+
+/** A year has a part of two winters. */
+function seasonsOf(year: number, firstMonth: number): Period[] {
+  const years = firstMonth === SEASONS.winter ? [year - 1, year] : [year];
+  return years.map((each) =>
+    between(new Date(each, firstMonth - 1), new Date(each, firstMonth - 1 + MONTHS_IN_SEASON)),
+  );
 }
 
 function relativePeriod(phrase: string, amount: string | undefined, unit: string | undefined, now: Date): Period {
@@ -79,9 +124,12 @@ function relativePeriod(phrase: string, amount: string | undefined, unit: string
     return days(today - (NUMBERS[amount] ?? Number(amount)) * length - Math.floor(length / 2), length);
   }
   const back = Number(phrase.startsWith("last") || phrase === "yesterday");
+  const sinceMonday = (now.getDay() + 6) % 7;
+  const weekday = WEEKDAYS.findIndex((name) => phrase.endsWith(name));
+  if (weekday >= 0) return days(today - ((sinceMonday - weekday + 7) % 7 || back * 7), 1);
+  if (phrase.endsWith("year")) return between(new Date(year - back, 0), new Date(year - back + 1, 0));
   if (phrase.endsWith("month")) return between(new Date(year, month - back), new Date(year, month - back + 1));
   if (!phrase.endsWith("week")) return days(today - back, 1);
-  const sinceMonday = (now.getDay() + 6) % 7;
   return days(today - sinceMonday - back * 7, 7);
 }
 

@@ -35,7 +35,15 @@ const ALIKE = `
   start begin launch, finish complete, create add, change modify edit, choose pick select decide, suggest recommend advise,
   slow sluggish, fast quick, big large huge, small tiny, image picture photo pic screenshot, show display, hide hidden invisible,
   duplicate copy, cut truncate trim, environment env, dependency dep, parameter param argument, authentication auth login,
-  stylesheet css, application app, buy purchase, job work, goal aim, color colour, favorite favourite, behavior behaviour`;
+  stylesheet css, application app, buy purchase, job work, goal aim, color colour, favorite favourite, behavior behaviour,
+  mother mom mum, father dad, child kid, partner spouse husband wife, friend buddy pal, colleague coworker teammate,
+  dog pup puppy, cat kitten, movie film, trip travel journey, vacation holiday, car vehicle, bicycle bike, house home,
+  store shop, company business firm, meal dinner lunch, marry marriage wedding, injury injure hurt, ill illness sick,
+  attend join participate, receive obtain, enjoy love, advice tip, contest competition tournament, award prize,
+  two 2 twice, three 3, four 4, five 5, six 6, seven 7, eight 8, nine 9, ten 10, twelve 12, twenty 20`;
+
+/** They make another verb of the one before them. */
+const PARTICLES = new Set("out up off down over away back".split(" "));
 
 const FORMS = groupsIn(FAMILIES);
 const ALIKE_WORDS = groupsIn(ALIKE);
@@ -51,6 +59,10 @@ export function alikeWords(word: string): string[] {
 
 export function isFraming(word: string): boolean {
   return FRAMING.has(word);
+}
+
+export function isParticle(word: string): boolean {
+  return PARTICLES.has(word);
 }
 
 function groupsIn(list: string): Map<string, string[]> {

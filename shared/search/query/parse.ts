@@ -1,9 +1,11 @@
 // Turns what was typed into terms: FTS5 expressions, each with a weight. Tokens hold only letters, digits and marks,
 // so nothing that was typed can be read as FTS5's syntax.
+import type { Role } from "../../schema/session.ts";
 import { languageOf } from "../../text/stop-words.ts";
 import { splitWords, type Word } from "../../text/tokenize.ts";
 import { type Period, periodsIn } from "./dates.ts";
-import { alikeWords, formsOf, isFraming } from "./english.ts";
+import { alikeWords, formsOf, isFraming, isParticle } from "./english.ts";
+import { cuesFor, isQuestion, speakerIn } from "./question.ts";
 
 export interface Term {
   match: string;
@@ -18,27 +20,32 @@ export interface Term {
   pairs?: string[];
   /** It is a word of a date, and counts little where the sessions' own times tell that date. */
   isOfDate?: boolean;
+  /** It was not typed, but often stands near the answer to such a question. It counts only in a window. */
+  isCue?: boolean;
 }
 
 export interface Query {
   terms: Term[];
-  /** An expression for each phrase in quotes. */
+  /** An expression for each phrase that a hit must hold. */
   phrases: string[];
   /** Whether there are words outside the quotes. */
   hasLooseWords: boolean;
   periods: Period[];
+  /** Whose words are asked for. */
+  speaker: Role | undefined;
   /** Lower-case words, to find an excerpt by. */
   words: string[];
 }
 
 export const WEIGHTS = {
-  akin: 0.3,
+  akin: 0.4,
   part: 0.3,
-  pair: 0.25,
+  pair: 0.35,
   whole: 1,
   characters: 0.6,
   character: 0.3,
   framing: 0.3,
+  cue: 0.3,
 };
 /** Words that start alike are often akin: "photo" and "photography", or the cases of a Russian noun. */
 const START_LENGTH = { least: 4, most: 5 };
@@ -69,6 +76,11 @@ export async function parseQuery(text: string, now: Date): Promise<Query> {
     if (word.whole && before?.whole)
       add({ match: pairOf(before, word), weight: WEIGHTS.pair, pairs: [before, word].map(wordMatch) });
   }
+  for (const [position, word] of all.slice(0, MOST_WORDS).entries()) {
+    const verb = all[position - 1];
+    if (verb?.whole && isTelling(verb) && isParticle(word.whole))
+      add({ match: phrasalVerb(verb, word), weight: WEIGHTS.pair, isWeak: true, pairs: [wordMatch(verb)] });
+  }
   if (periods.length > 0) {
     for (const word of all.slice(0, MOST_WORDS).filter(isTelling))
       add({ match: wordMatch(word), weight: WEIGHTS.whole, isOfDate: true });
@@ -77,10 +89,16 @@ export async function parseQuery(text: string, now: Date): Promise<Query> {
   for (const match of phrases) add({ match, weight: WEIGHTS.whole });
   if (all.length > 2)
     add({ match: phraseMatch(all), weight: WEIGHTS.whole, isQuotation: all.length >= QUOTATION_WORDS });
+  const cues = cuesFor(text).map((cue) => `"${cue}"`);
+  if (cues.length > 0 && terms.size > 0)
+    add({ match: cues.join(" OR "), weight: WEIGHTS.cue, isWeak: true, isCue: true });
+  const loose = text.replace(QUOTED, " ");
   return {
     terms: [...terms.values()],
-    phrases,
-    hasLooseWords: splitWords(text.replace(QUOTED, " ")).length > 0,
+    // In a question, quotes mark a title or a saying, which the answer need not repeat.
+    phrases: isQuestion(loose) ? [] : phrases,
+    hasLooseWords: splitWords(loose).length > 0,
+    speaker: speakerIn(text),
     periods,
     words: [...new Set(words.flatMap(({ whole, parts }) => (whole ? [...formsOf(whole), ...parts] : parts)))],
   };
@@ -125,6 +143,13 @@ function wordMatch(word: Word): string {
 /** Close together, or written as one word. */
 function pairOf(first: Word, second: Word): string {
   return `NEAR("${inParts([first])}" "${inParts([second])}", ${PAIR_GAP}) OR "${first.whole}${second.whole}"`;
+}
+
+/** As in "back out" and "backed the change out". */
+function phrasalVerb(verb: Word, particle: Word): string {
+  return formsOf(verb.whole)
+    .map((form) => `NEAR("${form}" "${particle.whole}", ${PAIR_GAP})`)
+    .join(" OR ");
 }
 
 /** With each identifier in parts, or as one word. */

@@ -1,7 +1,7 @@
 // Cuts messages into passages, and says how much each counts.
 import { markedPacket } from "../../schema/marker.ts";
 import type { PacketMessage } from "../../schema/packet.ts";
-import type { ToolAction } from "../../schema/session.ts";
+import type { DelegatedCall, ToolAction } from "../../schema/session.ts";
 import { head } from "../../text/clip.ts";
 import type { Passage, Voice } from "../source.ts";
 
@@ -17,6 +17,7 @@ const COMMAND_START = 500;
 /** A message of a packet, or of a timeline, which also knows what a call did. */
 export interface Spoken extends Pick<PacketMessage, "index" | "role" | "kind" | "timestamp" | "content" | "tool"> {
   action?: ToolAction["type"] | undefined;
+  delegated?: readonly DelegatedCall[] | undefined;
 }
 
 /** `time` is for messages that come before any with a time of its own. */
@@ -32,6 +33,7 @@ export function passagesOf(messages: Iterable<Spoken>, time: number): Passage[] 
     if (ours && tool?.call_id) ourCalls.add(tool.call_id);
     if (ours === "search") for (const passage of prompt) passage.voice = "asking";
     if (ours || (tool && ourCalls.has(tool.call_id))) continue;
+    if (message.action === "subagent") for (const step of stepsOf(message, latest)) passages.push(step);
     const by = kind === "message" ? role : kind;
     const pieces = cut(content, {
       message: index,
@@ -45,6 +47,23 @@ export function passagesOf(messages: Iterable<Spoken>, time: number): Passage[] 
     for (const piece of pieces) passages.push(piece);
   }
   return passages;
+}
+
+/** A subagent's commands and changes are in no message, so they stand with its report. */
+function stepsOf({ index, content, delegated = [] }: Spoken, time: number): Passage[] {
+  return delegated.flatMap(({ action, outcome }) => {
+    const text = stepText(action);
+    if (outcome.status === "not-run" || content.includes(text) || ourCall("", text)) return [];
+    const failed = outcome.status === "error";
+    const pieces = cut(text, { message: index, by: "subagent", role: "assistant", voice: "call", failed, time });
+    return pieces.map((piece) => ({ ...piece, start: 0 }));
+  });
+}
+
+function stepText(action: ToolAction): string {
+  if (action.type === "shell") return `$ ${action.command}`;
+  if (action.type === "edit") return `edit ${action.changes.map(({ path }) => path).join(", ")}`;
+  return action.type === "write" ? `write ${action.path}` : "";
 }
 
 /** Cuts at a line's end where it can. */

@@ -26,7 +26,7 @@ export interface ReadJob {
   listing: Listing;
   /** The worktree that it belongs to, where that is on this machine. */
   worktree: string | null;
-  withChanges: boolean;
+  withFacts: boolean;
 }
 
 interface Reading extends ReadJob {
@@ -72,21 +72,22 @@ export function credentialPaths(worktree: string): { files: string[]; folders: s
 }
 
 async function sessionContent(reading: Reading): Promise<Content> {
-  const { holder, listing, worktree, withChanges } = reading;
+  const { holder, listing, worktree, withFacts } = reading;
   const { name: id, agent = "", folders, modified } = listing;
   const found = { id, agent: agentNamed(agent).name, file: holder, cwd: folders[0] ?? null };
   const source = await sessionSource({ ...found, modified: new Date(modified).toISOString(), bytes: 0, prompt: "" });
   return withTimeline(source, reading, async (timeline) => ({
     about: {},
     passages: passagesOf(spokenIn(timeline), modified),
-    changes: withChanges ? await (await import("./changes.ts")).changesOf(timeline, worktree, modified) : undefined,
+    facts: withFacts ? await (await import("./facts.ts")).factsOf(timeline, worktree, modified) : undefined,
   }));
 }
 
 function* spokenIn(timeline: FinishedTimeline): Generator<Spoken, void> {
   for (const stored of timeline.stored()) {
     const { index, role, kind, timestamp, content, tool } = messageIn(stored);
-    yield { index, role, kind, timestamp, content, tool, action: timeline.messages[index - 1]?.tool?.action?.type };
+    const { action, delegated } = timeline.messages[index - 1]?.tool ?? {};
+    yield { index, role, kind, timestamp, content, tool, action: action?.type, delegated };
   }
 }
 

@@ -1,26 +1,49 @@
-// Which request changed which file, and the commit that took it, from the replay of a session's calls.
+// From the replay of a session's calls: which request changed which file, its commit, and failures that a pipe hid.
 import { posix } from "node:path";
-import { portablePath } from "../../base/workspace.ts";
+import { removedWorktrees } from "../../base/past-worktrees.ts";
+import { isWithin, portablePath } from "../../base/workspace.ts";
 import { type Prompt, promptsOf } from "../../dialogue/prompts.ts";
 import { placesOf } from "../../evidence/calls/places.ts";
-import { replay } from "../../evidence/calls/replay.ts";
+import { replay, type Work } from "../../evidence/calls/replay.ts";
+import { attemptsIn } from "../../evidence/checks/latest.ts";
+import { MAY_CHECK } from "../../evidence/checks/programs.ts";
+import { verdictOf } from "../../evidence/checks/verdict.ts";
 import { isInToolFolder } from "../../evidence/files/noise.ts";
 import { type PathNode, pathOf, type Change as State } from "../../evidence/files/tree.ts";
 import type { Commit } from "../../evidence/git/history.ts";
 import { ownWorkspace } from "../../evidence/workspace/own.ts";
 import type { Timeline } from "../../schema/timeline.ts";
 import { oneLine } from "../../text/clip.ts";
-import type { Change } from "../source.ts";
+import type { Change, Facts } from "../source.ts";
 
 const REQUEST_LENGTH = 200;
 const QUESTION_LENGTH = 120;
 
 /** `time` is for a session that records none. */
-export async function changesOf(timeline: Timeline, worktree: string | null, time: number): Promise<Change[]> {
+export async function factsOf(timeline: Timeline, worktree: string | null, time: number): Promise<Facts> {
   const { cwd, scratchFolders } = timeline.session;
   const folder = sessionFolder(worktree, cwd);
   const places = placesOf(cwd, posix.relative(`/${folder}`, "/") || ".", scratchFolders);
-  const { ledger, history, calls } = await replay(timeline, places);
+  const work = await replay(timeline, places);
+  return { changes: changesIn(timeline, work, folder, time), hiddenFailures: hiddenFailuresIn(work) };
+}
+
+/** As in `npm test | tail`, whose exit code is that of `tail`. */
+function hiddenFailuresIn({ calls, places, runsOf, output }: Work): number[] {
+  return calls.flatMap((call) => {
+    const { action, status, result } = call;
+    if (action.type !== "shell" || status === "error" || !result?.index || !MAY_CHECK.test(action.command)) return [];
+    const attempts = attemptsIn(call, runsOf(call), places, () => output(call));
+    return attempts.some((attempt) => verdictOf(attempt, output(call))?.outcome === "failed") ? result.index : [];
+  });
+}
+
+function changesIn(
+  timeline: Timeline,
+  { ledger, history, calls, places }: Work,
+  folder: string,
+  time: number,
+): Change[] {
   const prompts = promptsOf(timeline).filter(({ request, template }) => request || template);
   const commitsOf = commitsByFile(history.commits);
   const changes = new Map<string, Change>();
@@ -49,7 +72,8 @@ export async function changesOf(timeline: Timeline, worktree: string | null, tim
 /** From the worktree's root. The folder may be gone by now. */
 function sessionFolder(worktree: string | null, cwd: string | null): string {
   if (worktree === null || cwd === null) return ".";
-  const folder = ownWorkspace(worktree, cwd)?.sessionFolder ?? portablePath(worktree, cwd);
+  const root = removedWorktrees(worktree).find((removed) => isWithin(removed, cwd)) ?? worktree;
+  const folder = ownWorkspace(root, cwd)?.sessionFolder ?? portablePath(root, cwd);
   return folder === "" || folder.startsWith("..") ? "." : folder;
 }
 
