@@ -4,7 +4,7 @@ import { plainText } from "../dialogue/markup.ts";
 import { LINE_NUMBER } from "../evidence/calls/list.ts";
 import { cite } from "../evidence/statements.ts";
 import type { Entry, Quote } from "../schema/outline.ts";
-import type { ToolOutcome, ToolStatus } from "../schema/session.ts";
+import type { FileChange, ToolOutcome, ToolStatus } from "../schema/session.ts";
 import type { Timeline, TimelineMessage } from "../schema/timeline.ts";
 import { clip } from "../text/clip.ts";
 import { inline, literal } from "../text/inline.ts";
@@ -74,8 +74,13 @@ export function callEntry(call: TimelineMessage, timeline: Timeline, isLatest = 
       return entry(`Read ${named(action.path)}${ending}`, isLatest || ending ? output : undefined);
     case "write":
     case "edit": {
-      const paths = action.type === "write" ? [action.path] : action.changes.map(({ path }) => path);
-      const files = paths.slice(0, PATHS_NAMED).map(named).join(", ") + (paths.length > PATHS_NAMED ? ", …" : "");
+      const changes: FileChange[] =
+        action.type === "write" ? [{ path: action.path, change: "changed" }] : action.changes;
+      const names = changes.slice(0, PATHS_NAMED).map(({ path, change, movedTo }) => {
+        const fate = movedTo ? ` (moving it to ${named(movedTo)})` : change === "deleted" ? " (deleting it)" : "";
+        return named(path) + fate;
+      });
+      const files = names.join(", ") + (changes.length > PATHS_NAMED ? ", …" : "");
       const [done, tried] = action.type === "write" ? ["Wrote", "Tried to write"] : ["Edited", "Tried to edit"];
       const lead = outcome?.status === "ok" ? `${done} ${files}` : `${tried} ${files}${ending}`;
       if (outcome?.status === "error") return entry(lead, output);

@@ -144,8 +144,7 @@ function withoutEchoes(latestFirst: readonly Entry[]): Entry[] {
     const repeated = new Set(later.quote?.text.split("\n"));
     const lines = text.split("\n");
     const own = lines.slice(0, lines.findLastIndex((line) => !repeated.has(line)) + 1);
-    if (own.length === 0)
-      return { ...entry, lead: `${entry.lead} the same text is in${cite(later)}`, quote: undefined };
+    if (own.length === 0) return { ...entry, lead: `${entry.lead} as in${cite(later)}`, quote: undefined };
     return own.length === lines.length
       ? entry
       : { ...entry, quote: quoted("agent", [...own, GAP].join("\n"), text.length) };

@@ -116,3 +116,12 @@ test("a file that a prompt pointed to is not quoted as current once it was chang
   expect(await goal("PLAN.md")).toContain("in [#1], before that file was changed:");
   expect(await goal("a.ts")).toContain("`PLAN.md` in [#1]:");
 });
+
+test("a patch that deletes or moves a file says so", async () => {
+  const input = "*** Begin Patch\n*** Delete File: a.rs\n*** Update File: b.rs\n*** Move to: c.rs\n*** End Patch";
+  const { briefing } = await codex(
+    { type: "custom_tool_call", call_id: "p", name: "apply_patch", input },
+    { type: "custom_tool_call_output", call_id: "p", output: "Success. Updated the following files:\nD a.rs\nM c.rs" },
+  );
+  expect(briefing.content).toContain("Edited `a.rs` (deleting it), `b.rs` (moving it to `c.rs`)");
+});
