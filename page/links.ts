@@ -1,7 +1,8 @@
 // Each link that is followed gets an entry in the browser's history, which remembers the place that it was left in.
-import type { Timeline } from "./timeline.ts";
+import { destinationOf } from "../shared/view/addresses.ts";
+import type { Session } from "./session.ts";
 
-export function followLinks(timeline: Timeline): void {
+export function followLinks(session: Session): void {
   const places = new Map<unknown, () => void>();
   const back = document.getElementById("back");
   const first = Math.random();
@@ -10,23 +11,22 @@ export function followLinks(timeline: Timeline): void {
   history.replaceState(first, "");
 
   const moveTo = (entry: unknown): void => {
-    places.set(current, rememberPlace(timeline));
+    places.set(current, rememberPlace(session));
     current = entry;
     if (back) back.hidden = entry === first;
   };
   const showAddress = (): void => {
-    const index = /^#m(\d+)$/.exec(location.hash)?.[1];
-    if (index) timeline.reveal(Number(index));
+    const destination = destinationOf(location.hash);
+    if (destination) session.goTo(destination);
     else showPart(document.getElementById(location.hash.slice(1)));
   };
 
   addEventListener("click", (event) => {
-    const link = event.target instanceof Element && event.target.closest<HTMLElement>("a[href], [data-file]");
+    const link = event.target instanceof Element && event.target.closest("a[href]");
     if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
     moveTo(Math.random());
-    history.pushState(current, "", link.getAttribute("href") ?? "#timeline");
-    if (link.dataset.file) timeline.showFile(link.dataset.file);
+    history.pushState(current, "", link.getAttribute("href"));
     showAddress();
   });
   addEventListener("popstate", ({ state }) => {
@@ -41,7 +41,7 @@ export function followLinks(timeline: Timeline): void {
     if (event.key === "Escape" && current !== first) history.back();
     if (event.key !== "/") return;
     event.preventDefault();
-    timeline.focusSearch();
+    session.focusSearch();
   });
   showAddress();
 }
@@ -54,10 +54,10 @@ function showPart(part: HTMLElement | null): void {
 }
 
 /** Gives a function that brings back the rows, the focus and how far each pane was scrolled. */
-function rememberPlace(timeline: Timeline): () => void {
-  const restoreRows = timeline.remember();
+function rememberPlace(session: Session): () => void {
+  const restoreRows = session.remember();
   const focused = document.activeElement;
-  const panes = document.querySelectorAll("html, .overview, .scroller, .step pre, .diff");
+  const panes = document.querySelectorAll("html, .overview, .scroller, [data-scrolls]");
   const offsets = Array.from(panes, (pane) => ({ pane, top: pane.scrollTop }));
   return () => {
     restoreRows();

@@ -1,63 +1,76 @@
-// Which rows a filter, a file and a search leave, and how to say so.
+// Which rows a view, a filter and a search leave, and how to say so.
 import { count, grouped } from "../shared/text/plural.ts";
+import type { View } from "../shared/view/addresses.ts";
 import type { PageData } from "../shared/view/page-data.ts";
-import { FILTERS, messagesOf, type Step } from "../shared/view/steps.ts";
-import { shownText } from "./row.ts";
+import { FILTERS, stepsOf } from "../shared/view/steps.ts";
+import { type FileRow, fileRows } from "./file-row.ts";
+import { type Row, shownText } from "./row.ts";
 import { queryOf } from "./search.ts";
+import { type StepRow, stepRow } from "./step-row.ts";
+import { turnRow } from "./turn-row.ts";
+import { turnsOf } from "./turns.ts";
 
 const HIDDEN_FAILURES =
   "Where a pipe hid the exit code, a command is listed only if its output shows a failed test, lint, type check or build.";
+const NOT_A_NET_DIFF =
+  "Line counts add up the edits, and are no net diff. What a subagent, a formatter or an unknown command changed may be missing.";
+const NOUNS = { Outline: "turn", Changes: "file", Timeline: "row" };
+
+export interface Views {
+  Outline: Row[];
+  Changes: FileRow[];
+  Timeline: StepRow[];
+  filesOmitted: number;
+}
 
 export interface Choice {
+  view: View;
+  /** Of the timeline. */
   filter: string;
   text: string;
-  /** Only the calls that changed this file, and their prompts. */
-  file?: string;
 }
 
 export interface Listing extends Choice {
   query: RegExp | null;
-  /** What the search found, before the filter. */
-  found: Step[];
-  listed: Step[];
+  /** For each filter, how many rows of the timeline it would leave. */
+  tallies: Record<string, number>;
+  listed: Row[];
   /** Every match in the listed rows, each as its row. */
-  hits: Step[];
+  hits: Row[];
   status: string;
   note: string;
 }
 
-export function listingOf(steps: Step[], data: PageData, choice: Choice): Listing {
-  const { filter, text, file } = choice;
-  const query = queryOf(text);
-  const changes = new Set(data.changes.find(({ path }) => path === file)?.messages);
-  const found = query ? steps.filter((step) => shownText(step, data.packetId).search(query) >= 0) : steps;
-  const ofFile = file ? withRequests(steps, changes) : null;
-  const listed = found.filter((step) => (ofFile ? ofFile.has(step) : FILTERS[filter]?.(step)));
-  const hits = query
-    ? listed.flatMap(
-        (step) =>
-          shownText(step, data.packetId)
-            .match(query)
-            ?.map(() => step) ?? [],
-      )
-    : [];
-  let status = `${grouped(listed.length)} of ${count(steps.length, "row")}`;
-  if (query) status = `${count(hits.length, "match", "matches")} in ${count(listed.length, "row")}`;
-  else if (listed.length === steps.length) status = count(steps.length, "row");
-  const filterNote = filter === "Errors" ? HIDDEN_FAILURES : "";
-  const note = file
-    ? `The calls that are known to have changed ${file}, each after the prompt that it followed`
-    : filterNote;
-  return { filter, text, file, query, found, listed, hits, status, note };
+export function viewsOf(data: PageData): Views {
+  const steps = stepsOf(data.messages);
+  const turns = turnsOf(steps);
+  return {
+    Outline: turns.map((turn) => turnRow(turn, data)),
+    Changes: fileRows(turns, data),
+    Timeline: steps.map((step) => stepRow(step, data.packetId)),
+    filesOmitted: data.filesOmitted,
+  };
 }
 
-/** The rows that hold these messages, and the last prompt before each. */
-function withRequests(steps: Step[], indexes: Set<number>): Set<Step> {
-  const chosen = new Set<Step>();
-  let prompt: Step | undefined;
-  for (const step of steps) {
-    if (step.type === "prompt") prompt = step;
-    if (messagesOf(step).some(({ index }) => indexes.has(index))) chosen.add(prompt ?? step).add(step);
-  }
-  return chosen;
+export function listingOf(views: Views, { view, filter, text }: Choice): Listing {
+  const query = queryOf(text);
+  const matches = (row: Row): boolean => !query || shownText(row).search(query) >= 0;
+  const found = view === "Timeline" ? views.Timeline.filter(matches) : [];
+  const passing = (name: string): Row[] => found.filter(({ step }) => FILTERS[name]?.(step));
+  const tallies = Object.fromEntries(Object.keys(FILTERS).map((name) => [name, passing(name).length]));
+  const all: Row[] = views[view];
+  const listed = view === "Timeline" ? passing(filter) : all.filter(matches);
+  const hits = query ? listed.flatMap((row) => Array.from(shownText(row).match(query) ?? [], () => row)) : [];
+
+  const noun = NOUNS[view];
+  let status = `${grouped(listed.length)} of ${count(all.length, noun)}`;
+  if (query) status = `${count(hits.length, "match", "matches")} in ${count(listed.length, noun)}`;
+  else if (listed.length === all.length) status = count(all.length, noun);
+  return { view, filter, text, query, tallies, listed, hits, status, note: noteOn(view, filter, views) };
+}
+
+function noteOn(view: View, filter: string, { Changes: files, filesOmitted }: Views): string {
+  if (view !== "Changes") return view === "Timeline" && filter === "Errors" ? HIDDEN_FAILURES : "";
+  if (files.length === 0) return "No call is known to have changed a file.";
+  return NOT_A_NET_DIFF + (filesOmitted > 0 ? ` The packet leaves out ${count(filesOmitted, "more file")}.` : "");
 }

@@ -1,15 +1,15 @@
 // The script of the page that `handoff view` writes. The briefing and the facts are there without it.
-import { DATA_ELEMENT } from "../shared/view/page-data.ts";
+import { DATA_ELEMENT, SESSION_ELEMENT } from "../shared/view/page-data.ts";
 import { followLinks } from "./links.ts";
-import { mountTimeline } from "./timeline.ts";
+import { mountSession } from "./session.ts";
 
 const THEME_KEY = "handoff-theme";
 const COPIED_MS = 1500;
 
-const host = document.getElementById("timeline");
+const host = document.getElementById(SESSION_ELEMENT);
 const data = document.getElementById(DATA_ELEMENT);
 if (host && data) {
-  followLinks(mountTimeline(host, JSON.parse(data.textContent)));
+  followLinks(mountSession(host, JSON.parse(data.textContent)));
   data.remove();
 }
 offerThemes();

@@ -1,9 +1,9 @@
 // Search reads the tree that a row shows, so that what is counted, what is marked and what is on screen agree.
 import { h, type Tag, type Tree } from "../shared/view/tree.ts";
 
-const INLINE_TAGS = new Set(["strong", "em", "del", "code", "span"]);
+const INLINE_TAGS = new Set(["strong", "em", "del", "code", "span", "wbr"]);
 /** What the page adds around the session's own text. */
-const OWN_CLASSES = /\b(?:number|sign|note|control|gap)\b/;
+const OWN_CLASSES = /\b(?:number|sign|note|control|gap|caption)\b/;
 
 /** Any white space matches any other, as a line may wrap anywhere. */
 export function queryOf(typed: string): RegExp | null {

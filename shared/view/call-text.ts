@@ -1,12 +1,15 @@
 // A packet holds a call as text: the tool's name, then its arguments. This reads back what the page needs of them.
+import { parseJson } from "../schema/json.ts";
 import type { FileChange } from "../schema/session.ts";
 import type { PageMessage } from "./page-data.ts";
 
 /** A diff, a patch, or a whole file that is written. */
 export const CHANGE_START = /^(?:@@|\*\*\* Begin Patch|\w+: \*\*\* Begin Patch)/m;
-export const WRITTEN_FILE = /^content:[\n ]/m;
+export const WRITTEN_FILE = /^(?:contents?|file_text):[\n ]/m;
 export const PATH_ARGUMENT = /^(?:path|file_?[pP]ath): (.*)/m;
 export const PATCHED_FILE = /^\*\*\* (Add File|Update File|Delete File|Move to): (.+)$/;
+/** A patch of which only the files were recorded. */
+export const PATCH_REPORT = /^apply_patch\nfiles: (\[.*\])$/;
 const COMMAND_ARGUMENT = /^(?:command|cmd):\s/m;
 const ARGUMENT = /^[a-z]\w*: /;
 
@@ -23,7 +26,9 @@ export function commandOf({ kind, content }: PageMessage): { command: string; ot
 }
 
 /** The files that an edit names, as they were typed. */
-export function filesOf({ content, cut }: PageMessage): FileChange[] {
+export function filesOf({ content, cut }: Pick<PageMessage, "content" | "cut">): FileChange[] {
+  const reported = parseJson(PATCH_REPORT.exec(content)?.[1] ?? "null");
+  if (Array.isArray(reported)) return reported.map((path) => ({ path: String(path), change: "changed" }));
   const lines = (cut ? `${content}\n${cut.tail}` : content).split("\n");
   const [change, written] = [CHANGE_START.exec(content), WRITTEN_FILE.exec(content)];
   const start = Math.min(change?.index ?? content.length, written?.index ?? content.length);

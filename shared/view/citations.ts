@@ -1,4 +1,4 @@
-import { messageAnchor } from "./page-data.ts";
+import { messageAddress } from "./addresses.ts";
 import { type Children, h } from "./tree.ts";
 
 const CITATION = /(\[#\d{1,9}(?:(?:, ?| |-|–)#?\d{1,9}){0,20}\]|\[[a-z][a-z\d]{5,31}#\d{1,9}\])/;
@@ -22,7 +22,7 @@ export function createCitations(total: number): Citations {
   const link = (index: number): Children => {
     if (index < 1 || index > total) return h("span.cite.absent", { title: "No such message" }, `#${index}`);
     indexes.add(index);
-    return h("a.cite", { href: messageAnchor(index) }, `#${index}`);
+    return h("a.cite", { href: messageAddress(index) }, `#${index}`);
   };
   const of: Citations["of"] = ({ evidence, packet }) => {
     if (evidence === null) return null;

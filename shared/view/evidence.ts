@@ -2,10 +2,13 @@
 
 import type { ReadPacket } from "../packet/read/head.ts";
 import { readMessages } from "../packet/read/messages.ts";
+import { wasVersion2 } from "../packet/read/version-2.ts";
+import { upgradeMessages } from "../packet/read/version-2-messages.ts";
 import type { PacketMessage } from "../schema/packet.ts";
 import { fairShares } from "../text/budget.ts";
 import { head, tail } from "../text/clip.ts";
 import type { PageMessage } from "./page-data.ts";
+import { withScriptsRead } from "./scripts.ts";
 
 export const MAX_MESSAGES = 50_000;
 const MAX_MESSAGE_CHARACTERS = 100_000;
@@ -27,17 +30,20 @@ export function selectEvidence(
 ): Evidence {
   const total = packet.head.stats.messages_written;
   const first = Math.max(1, total - MAX_MESSAGES + 1);
-  function* chosen(): Generator<PacketMessage> {
-    const earlier = [...cited].filter((index) => index < first).sort((a, b) => a - b);
+  const earlier = [...cited].filter((index) => index < first).sort((a, b) => a - b);
+  function* stored(): Generator<PacketMessage> {
     for (const index of earlier) yield* readMessages(packet, index, index);
     yield* readMessages(packet, first);
   }
+  const chosen = (): Iterable<PacketMessage> =>
+    wasVersion2(packet.head) ? upgradeMessages(stored(), packet.head.source.agent) : stored();
   const shares = bytes > MAX_PAGE_CHARACTERS ? sharesOf(chosen(), cited) : [];
   const messages = Array.from(chosen(), ({ index, role, kind, timestamp, content, tool }, position) => ({
     ...{ index, role, kind, timestamp, tool },
     ...fit(clean(content), shares[position] ?? MAX_MESSAGE_CHARACTERS),
   }));
-  return { messages, shortened: messages.filter(({ cut }) => cut).length, omitted: total - messages.length };
+  const shortened = new Set(messages.flatMap(({ index, cut }) => (cut ? index : []))).size;
+  return { messages: withScriptsRead(messages), shortened, omitted: first - 1 - earlier.length };
 }
 
 /** The most that each message may keep. One that fits has no limit of its own, as redaction may lengthen it. */

@@ -1,9 +1,12 @@
-import { freshnessText, REASONS } from "../evidence/statements.ts";
+import { freshnessText, isStandingFailure, REASONS } from "../evidence/statements.ts";
 import type { Facts } from "../schema/facts.ts";
 import type { CheckFact, FileFact, GitState } from "../schema/work-facts.ts";
 import { oneLine } from "../text/clip.ts";
 import { count, grouped } from "../text/plural.ts";
+import { fileAddress } from "./addresses.ts";
+import { textBox } from "./box.ts";
 import type { Citations, Cited } from "./citations.ts";
+import { pathText } from "./path-text.ts";
 import { type Children, h } from "./tree.ts";
 
 const SHA_LENGTH = 12;
@@ -57,13 +60,13 @@ export function factCards(facts: Facts, cite: Citations): Children {
     ),
     card(
       "errors",
-      "Unresolved errors",
+      "Open errors",
       facts.errors.map((error) =>
         row(
           null,
           [
             h("code", error.command),
-            error.lines.length > 0 && h("pre", error.lines.join("\n")),
+            error.lines.length > 0 && textBox(error.lines.join("\n")),
             detail(changedSince(error.files_changed_since)),
           ],
           error,
@@ -114,7 +117,12 @@ function changedSince(files = 0): string | false {
   return files > 0 && `${count(files, "file")} changed since`;
 }
 
-export function isStale({ current, files_changed_since }: CheckFact): boolean {
+/** Failures that still speak for the code, the latest first. */
+export function failingChecks(checks: CheckFact[]): CheckFact[] {
+  return checks.filter((check) => isStandingFailure(check, checks) && !isStale(check)).reverse();
+}
+
+function isStale({ current, files_changed_since }: CheckFact): boolean {
   return !current && (current === false || files_changed_since > 0);
 }
 
@@ -134,7 +142,7 @@ function fileBadge({ status, moved_to }: FileFact): Children {
 
 function fileBody({ path, moved_to, rewound, branch }: FileFact): Children {
   return [
-    h("button.path", { type: "button", "data-file": path, title: "Show its changes" }, path),
+    h("a.path", { href: fileAddress(path) }, pathText(path)),
     detail(
       moved_to && `now ${moved_to}`,
       rewound && "changed in a turn that was rewound",

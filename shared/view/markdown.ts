@@ -1,5 +1,6 @@
 // Markdown keeps its emphasis, lists, tables and code. Its HTML, links and images stay text, and load nothing.
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
+import { textBox } from "./box.ts";
 import { type Children, h } from "./tree.ts";
 
 /** Lexing is not linear in the worst case, so longer text is shown as it was typed. */
@@ -54,6 +55,7 @@ export function markdownTree(source: string, options: MarkdownOptions): Children
       case "table":
         return h(
           "div.scroll",
+          { tabindex: "0" },
           h(
             "table",
             row(token.header, "th"),
@@ -61,7 +63,7 @@ export function markdownTree(source: string, options: MarkdownOptions): Children
           ),
         );
       case "code":
-        return h("pre", token.text);
+        return textBox(token.text);
       case "codespan":
         return h("code", token.text);
       case "br":

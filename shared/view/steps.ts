@@ -1,5 +1,5 @@
-import { CHANGE_START, WRITTEN_FILE } from "./call-text.ts";
-import type { PageData, PageMessage } from "./page-data.ts";
+import { CHANGE_START, PATCH_REPORT, PATH_ARGUMENT, WRITTEN_FILE } from "./call-text.ts";
+import type { PageMessage } from "./page-data.ts";
 
 /** One row of the timeline: a message, and for a tool call its results. */
 export interface Step {
@@ -18,13 +18,12 @@ export const FILTERS: Record<string, (step: Step) => boolean> = {
   Errors: ({ failed }) => failed,
 };
 
-export function stepsOf({ messages, failures }: Pick<PageData, "messages" | "failures">): Step[] {
-  const failing = new Set(failures);
+export function stepsOf(messages: PageMessage[]): Step[] {
   const steps: Step[] = [];
   const calls = new Map<string, Step>();
   for (const message of messages) {
     const id = message.tool?.call_id;
-    const failed = message.tool?.is_error === true || failing.has(message.index);
+    const failed = message.tool?.is_error === true || message.failed === true;
     const call = id && message.kind === "tool-result" ? calls.get(id) : undefined;
     if (call) {
       call.results.push(message);
@@ -42,16 +41,17 @@ export function messagesOf({ message, results }: Step): PageMessage[] {
   return [message, ...results];
 }
 
-function typeOf({ kind, role, content, tool }: PageMessage): Step["type"] {
+export function typeOf({ kind, role, content, tool }: PageMessage): Step["type"] {
   if (kind === "bash-execution") return "command";
   if (kind === "tool-result") return "tool";
   if (kind !== "tool-call") {
     if (kind === "message" && role === "user") return "prompt";
     return kind === "message" && role === "assistant" ? "reply" : "context";
   }
-  if (/^\w+: ?\n?\*\*\* Begin Patch|^\*\*\* Begin Patch/m.test(content)) return "edit";
+  if (/^\w+: ?\n?\*\*\* Begin Patch|^\*\*\* Begin Patch/m.test(content) || PATCH_REPORT.test(content)) return "edit";
   if (/^(?:command|cmd):/m.test(content.split("\n", 4).join("\n"))) return "command";
-  return CHANGE_START.test(content) || (/write/i.test(tool?.name ?? "") && WRITTEN_FILE.test(content))
-    ? "edit"
-    : "tool";
+  const name = tool?.name ?? "";
+  const names = PATH_ARGUMENT.test(content);
+  const writes = /write|create/i.test(name) && WRITTEN_FILE.test(content);
+  return CHANGE_START.test(content) || (names && (writes || /^(?:multi)?edit$/i.test(name))) ? "edit" : "tool";
 }

@@ -1,60 +1,102 @@
 // The facts keep only the latest run of a check and the latest change of a file. The page wants every one, so its
 // calls are followed again, by the code that found the facts.
-import { placesOf } from "../evidence/calls/places.ts";
+import { type Places, placesOf } from "../evidence/calls/places.ts";
 import { replay, type Work } from "../evidence/calls/replay.ts";
 import { attemptsIn } from "../evidence/checks/latest.ts";
 import { MAY_CHECK } from "../evidence/checks/programs.ts";
 import { verdictOf } from "../evidence/checks/verdict.ts";
+import { listFiles } from "../evidence/files/list.ts";
 import { pathOf } from "../evidence/files/tree.ts";
+import { wasVersion2 } from "../packet/read/version-2.ts";
 import type { AnyPacketHead } from "../schema/packet.ts";
-import type { ToolAction, ToolStatus } from "../schema/session.ts";
-import type { Timeline, TimelineMessage } from "../schema/timeline.ts";
 import type { FileFact } from "../schema/work-facts.ts";
-import { commandOf, filesOf } from "./call-text.ts";
-import type { PageData, PageMessage } from "./page-data.ts";
-import { type Step, stepsOf } from "./steps.ts";
+import { filesOf } from "./call-text.ts";
+import { timelineOf } from "./conversation.ts";
+import type { PageFile, PageMessage } from "./page-data.ts";
+import { messagesOf, stepsOf, typeOf } from "./steps.ts";
 
-const FOLDER_ARGUMENT = /^(?:workdir|cwd|dir_path|directory): (.+)/m;
+/** Marks the calls that failed or changed a file, and gives the files. */
+export async function traceCalls(messages: PageMessage[], head: AnyPacketHead): Promise<PageFile[]> {
+  const { cwd } = head.source;
+  const facts = wasVersion2(head) ? null : head.facts;
+  const calls = new Map(stepsOf(messages).flatMap((step) => messagesOf(step).map((part) => [part, step.message])));
+  const numbered = new Map([...calls].map(([{ index }, call]) => [index, call]));
+  const callAt = (position: number | null): PageMessage | undefined => {
+    const message = messages[(position ?? 0) - 1];
+    return message && calls.get(message);
+  };
+  const cited = ({ evidence, packet }: Pick<FileFact, "evidence" | "packet">): PageMessage | undefined =>
+    packet || evidence === null ? undefined : numbered.get(evidence);
 
-export async function traceCalls(
-  messages: PageMessage[],
-  { source, facts }: AnyPacketHead,
-): Promise<Pick<PageData, "failures" | "changes">> {
-  const steps = stepsOf({ messages, failures: [] });
-  const files = facts?.files ?? [];
   const follow = async (shellKeepsFolder: boolean) => {
-    const work = await replay(timelineOf(steps, source.cwd, shellKeepsFolder), placesOf(source.cwd));
-    const changes = changesByPath(work);
-    return { work, changes, agreed: files.filter(({ path, evidence }) => changes.get(path)?.has(evidence)).length };
+    const work = await replay(timelineOf(messages, cwd, shellKeepsFolder), placesOf(cwd));
+    const changes = changesByPath(work, callAt);
+    const unexplained = facts?.files.filter((file) => cited(file) && !changes.get(file.path)?.has(cited(file)));
+    return { work, changes, misses: unexplained?.length ?? 0 };
   };
   // A packet does not say whether its shell stayed where a `cd` left it. The reading that fits the facts better is taken.
   const fresh = await follow(false);
-  const kept = fresh.agreed < files.length ? await follow(true) : fresh;
-  const { work, changes } = kept.agreed > fresh.agreed ? kept : fresh;
-  const cited = facts ? [...facts.errors, ...facts.checks.filter(({ outcome }) => outcome === "failed")] : [];
-  return {
-    failures: [...cited.filter(({ packet }) => !packet).map(({ evidence }) => evidence), ...failedChecks(work)],
-    changes: files.map((file) => ({ path: file.path, messages: changesOf(file, changes) })),
-  };
+  const kept = fresh.misses > 0 ? await follow(true) : fresh;
+  const { work, changes } = kept.misses < fresh.misses ? kept : fresh;
+
+  const failures = facts ? [...facts.errors, ...facts.checks.filter(({ outcome }) => outcome === "failed")] : [];
+  for (const call of [...failures.map(cited), ...failedChecks(work).map(callAt)]) if (call) call.failed = true;
+
+  const { files: listed, omitted } = facts
+    ? { ...facts, omitted: facts.omitted.files }
+    : listFiles(work.ledger, work.places);
+  const files = omitted ? listed : [...listed, ...unlistedFiles(listed, changes, work.places)];
+  const spellingIn = spellings(work.places);
+  for (const file of files) {
+    for (const call of new Set(changes.get(file.path)).add(facts ? cited(file) : undefined)) {
+      if (!call) continue;
+      call.changed ??= [];
+      call.changed.push({ path: file.path, named: spellingIn(call, file.path) });
+    }
+  }
+  return files;
 }
 
-type Changes = Map<string, Set<number | null>>;
+type Changes = Map<string, Set<PageMessage | undefined>>;
 
-function changesByPath({ ledger, calls, places }: Work): Changes {
+function changesByPath(
+  { ledger, calls, places }: Work,
+  callAt: (at: number | null) => PageMessage | undefined,
+): Changes {
   const changes: Changes = new Map();
   for (const { node, time, kind } of ledger.journal) {
     const call = calls[Math.floor(time) - 1];
     if (kind !== "change" || !call) continue;
     const path = places.show(pathOf(node)) + (node.children ? "/" : "");
-    changes.set(path, (changes.get(path) ?? new Set()).add(call.evidence));
+    changes.set(path, (changes.get(path) ?? new Set()).add(callAt(call.evidence)));
   }
   return changes;
 }
 
-function changesOf({ path, evidence, packet }: FileFact, changes: Changes): number[] {
-  const indexes = new Set(changes.get(path));
-  if (!packet) indexes.add(evidence);
-  return [...indexes].filter((index) => index !== null);
+/** An edit that was undone, or left on another branch, is still part of what happened. */
+function unlistedFiles(listed: FileFact[], changes: Changes, places: Places): (FileFact & PageFile)[] {
+  const known = new Set(listed.map(({ path }) => path));
+  return [...changes]
+    .filter(([path]) => !known.has(path) && places.inProject(places.resolve(places.root, path)))
+    .filter(([, calls]) => [...calls].some((call) => call && typeOf(call) === "edit"))
+    .map(([path]) => ({ path, status: "changed", evidence: null, unlisted: true }));
+}
+
+/** How a patch of several files names one of them. It may count from a folder that the packet does not tell. */
+function spellings(places: Places): (call: PageMessage, path: string) => string | undefined {
+  const namedIn = new Map<PageMessage, { typed: string; shown: string[] }[]>();
+  return (call, path) => {
+    const named =
+      namedIn.get(call) ??
+      filesOf(call).map(({ path: typed, movedTo = typed }) => ({
+        typed,
+        shown: [typed, movedTo].map((name) => places.show(places.resolve(places.root, name))),
+      }));
+    namedIn.set(call, named);
+    if (named.length < 2) return undefined;
+    const exact = named.find(({ shown }) => shown.includes(path));
+    return (exact ?? named.find(({ shown }) => shown.some((name) => path.endsWith(`/${name}`))))?.typed;
+  };
 }
 
 function failedChecks({ calls, places, runsOf, output }: Work): number[] {
@@ -66,40 +108,4 @@ function failedChecks({ calls, places, runsOf, output }: Work): number[] {
       ),
     )
     .map(({ message }) => message.index);
-}
-
-/** Each edit and command that has a result, as that result. */
-function timelineOf(steps: Step[], cwd: string, shellKeepsFolder: boolean): Timeline {
-  const texts = new Map<number, string>();
-  const messages = steps.flatMap((step): TimelineMessage[] => {
-    const action = actionOf(step);
-    const ending = step.message.kind === "bash-execution" ? step.message : step.results.at(-1);
-    if (!action || !ending?.tool) return [];
-    const { index, role, kind, timestamp, content, cut, tool } = ending;
-    texts.set(index, cut ? `${content}\n${cut.tail}` : content);
-    const outcome = { status: statusOf(tool), exitCode: tool.exit_code };
-    const length = content.length;
-    return [{ index, role, kind, timestamp, length, tool: { name: tool.name, callId: tool.call_id, action, outcome } }];
-  });
-  return {
-    session: { agent: "", id: null, file: null, cwd, branch: null, cutOff: null, shellKeepsFolder },
-    messages,
-    rewound: [],
-    packetsSeen: [],
-    instructionFiles: [],
-    text: ({ index }) => texts.get(index) ?? "",
-  };
-}
-
-function actionOf({ type, message }: Step): ToolAction | null {
-  if (type === "edit") return { type, changes: filesOf(message) };
-  if (type !== "command") return null;
-  const { command, others } = commandOf(message);
-  return { type: "shell", command, cwd: FOLDER_ARGUMENT.exec(others.join("\n"))?.[1] };
-}
-
-function statusOf({ unfinished, is_error }: NonNullable<PageMessage["tool"]>): ToolStatus {
-  if (unfinished === "not-run") return "not-run";
-  if (is_error === null) return "unrecorded";
-  return is_error ? "error" : "ok";
 }

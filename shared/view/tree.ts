@@ -26,7 +26,7 @@ export function h(selector: string, ...rest: (Children | Record<string, string>)
   return tag;
 }
 
-const EMPTY_TAGS = new Set(["br", "hr", "input"]);
+const EMPTY_TAGS = new Set(["br", "hr", "input", "wbr"]);
 
 export function toHtml(tree: Tree): string {
   if (typeof tree === "string") return escaped(tree);

@@ -13,9 +13,12 @@ import { type OpenPacket, openPacket } from "../packet/store/find.ts";
 import { mayBeFromGit } from "../packet/store/origin.ts";
 import { count } from "../text/plural.ts";
 import { createCitations } from "./citations.ts";
+import { conversationOf } from "./conversation.ts";
 import { type Evidence, selectEvidence } from "./evidence.ts";
-import { banner, overview, pageTitle } from "./overview.ts";
-import { DATA_ELEMENT, type PageData } from "./page-data.ts";
+import { milestonesOf, noteRequests } from "./outline.ts";
+import { banner, briefingAndFacts, originNotice } from "./overview.ts";
+import { DATA_ELEMENT, type PageData, SESSION_ELEMENT } from "./page-data.ts";
+import { stopOf } from "./stop.ts";
 import { traceCalls } from "./trace.ts";
 import { h, toHtml } from "./tree.ts";
 
@@ -57,7 +60,7 @@ export async function viewPacket(
     packet_id: packet.head.source.packet_id,
     file,
     bytes: content.length,
-    messages: evidence.messages.length,
+    messages: packet.head.stats.messages_written - evidence.omitted,
     messages_shortened: evidence.shortened,
     messages_omitted: evidence.omitted,
   };
@@ -88,22 +91,34 @@ export async function renderPage(
   packet: OpenPacket,
   clean: (text: string) => string,
 ): Promise<{ html: string; evidence: Evidence }> {
-  const { source, stats } = packet.head;
+  const { source, stats, facts } = packet.head;
   const cite = createCitations(stats.messages_written);
-  const summary = overview(packet, cite, clean);
+  const summary = briefingAndFacts(packet, cite, clean);
   const evidence = selectEvidence(packet, { bytes: packet.entry.bytes, cited: cite.indexes, clean });
+  const { messages } = evidence;
+  const conversation = conversationOf(messages, source.cwd);
+  noteRequests(conversation);
   const data: PageData = {
-    ...(await traceCalls(evidence.messages, packet.head)),
     packetId: source.packet_id,
-    total: stats.messages_written,
-    messages: evidence.messages,
+    files: await traceCalls(messages, packet.head),
+    filesOmitted: facts?.omitted.files ?? 0,
+    milestones: facts ? milestonesOf(facts) : [],
+    messages,
   };
+  const stop = stopOf(packet.head, { conversation, cite, clean });
+  const overview = h(
+    "section.overview",
+    { "aria-label": "Briefing and facts", tabindex: "0" },
+    originNotice(packet),
+    stop.card,
+    summary,
+  );
   const missing = whatIsMissing(evidence.shortened, evidence.omitted);
-  const timeline = h(
-    "section.timeline",
-    { id: "timeline", "aria-label": "Timeline" },
+  const session = h(
+    "section.session",
+    { id: SESSION_ELEMENT, "aria-label": "Session" },
     missing && h("p.notice", `${missing} `, h("code", `handoff show ${source.packet_id} N`), " opens any message."),
-    h("noscript", h("p.notice", "The timeline needs JavaScript. The packet's handoff.md has it as text.")),
+    h("noscript", h("p.notice", "This part needs JavaScript. The packet's handoff.md has the messages as text.")),
   );
   const [script, style] = [asset("page.js"), asset("page.css")];
   const policy = `default-src 'none'; script-src ${hashOf(script)}; style-src ${hashOf(style)}; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'`;
@@ -111,10 +126,10 @@ export async function renderPage(
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="${policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-${toHtml(h("title", pageTitle(packet)))}
+${toHtml(h("title", stop.headline))}
 <style>${style}</style>
-${toHtml(banner(packet))}
-${toHtml(h("main", summary, timeline))}
+${toHtml(banner(packet, stop))}
+${toHtml(h("main", overview, session))}
 <script type="application/json" id="${DATA_ELEMENT}">${JSON.stringify(data).replaceAll("<", "\\u003c")}</script>
 <script>${script}</script>
 </html>

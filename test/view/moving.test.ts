@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { assistant, bash, tool, user } from "../support/pi-session.ts";
-import { launchChromium, openPage, viewOf } from "./pages.ts";
+import { launchBrowser } from "./browser.ts";
+import { isSeen, openPage, viewOf } from "./pages.ts";
 
 const FILLER = "filler\n".repeat(300);
 const COMMAND = "cat > a.yml <<'EOF'\nname: a\nEOF";
@@ -13,22 +14,17 @@ const SESSION = [
   tool("bash", { command: COMMAND, timeout: 5 }),
 ];
 
-let browser: Awaited<ReturnType<typeof launchChromium>>;
+let browser: Awaited<ReturnType<typeof launchBrowser>>;
 let view: Awaited<ReturnType<typeof viewOf>>;
 let briefing: string;
 beforeAll(async () => {
-  browser = await launchChromium();
+  browser = await launchBrowser();
   view = await viewOf(SESSION, (packet) => {
     briefing = packet.briefing.content;
   });
 });
 afterAll(() => browser.close());
 
-const isSeen = (locator) =>
-  locator.evaluate((node) => {
-    const { x, y, height } = node.getClientRects()[0];
-    return node.contains(document.elementFromPoint(x + 2, y + height / 2));
-  });
 const statusOf = (page) => page.getByRole("status").textContent();
 const atWidth = (width) => openPage(browser, view.file, { viewport: { width, height: 700 } });
 async function search(page, text) {
@@ -40,14 +36,14 @@ test.each([1280, 390])("At %i pixels Back returns to the same place, filter, sea
   const { page, trouble } = await atWidth(width);
   await page.click("[data-filter=Commands]");
   await search(page, "echo");
-  await page.locator(".step").nth(40).scrollIntoViewIfNeeded();
-  await page.locator('#briefing a[href="#m1"]').first().focus();
+  await page.locator(".row").nth(40).scrollIntoViewIfNeeded();
+  await page.locator('#briefing a[href="#/m1"]').first().focus();
   const place = () =>
     page.evaluate(() => [
       ...["html", ".overview", ".scroller"].map((pane) => document.querySelector(pane).scrollTop),
       document.querySelector("[aria-pressed=true]").textContent,
       document.querySelector("input").value,
-      document.querySelectorAll(".step").length,
+      document.querySelectorAll(".row").length,
       document.activeElement.outerHTML,
     ]);
   const before = await place();
@@ -85,21 +81,14 @@ test.each([1280, 390])("At %i pixels each match is counted, marked and brought i
   expect(await isSeen(page.locator(".subject", { hasText: "cat log" }))).toBe(true);
 });
 
-test("The keyboard reaches the timeline and the search, which finds words across inline code", async () => {
+test("The keyboard reaches the session and the search, which finds words across inline code", async () => {
   const { page } = await atWidth(1280);
   await page.keyboard.press("Tab");
-  expect(await isSeen(page.getByText("Skip to the timeline"))).toBe(true);
+  expect(await isSeen(page.getByText("Skip to the session"))).toBe(true);
   await page.keyboard.press("Enter");
-  expect(await page.evaluate(() => document.activeElement.id)).toBe("timeline");
+  expect(await page.evaluate(() => document.activeElement.id)).toBe("session");
   await page.keyboard.type("/call send() twice\n");
   expect((await page.locator(".active").allTextContents()).join("")).toBe("Call send() twice");
-});
-
-test.each([1280, 390])("At %i pixels the first screen has the latest request and what is next", async (width) => {
-  const { page } = await atWidth(width);
-  expect(await page.locator("h1").textContent()).toBe("Recently asked: Now describe the retries in the manual.");
-  expect(await page.locator("#stopped h3").allTextContents()).toEqual(["Next Steps", "Current Status"]);
-  expect(await isSeen(page.locator("#stopped h3 + *").first())).toBe(true);
 });
 
 test("Copy gives the briefing as Markdown with the packet's id, and a command bare", async () => {

@@ -1,6 +1,7 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { assistant, bash, edit, tool, user, write } from "../support/pi-session.ts";
-import { launchChromium, openPage, viewOf } from "./pages.ts";
+import { launchBrowser } from "./browser.ts";
+import { numbers, openPage, overflowOf, viewOf } from "./pages.ts";
 
 const SESSION = [
   user("Add retries to the sender."),
@@ -12,10 +13,10 @@ const SESSION = [
   tool("read", { path: "README.md" }, "# Read me"),
 ];
 
-let browser: Awaited<ReturnType<typeof launchChromium>>;
+let browser: Awaited<ReturnType<typeof launchBrowser>>;
 let file: string;
 beforeAll(async () => {
-  browser = await launchChromium();
+  browser = await launchBrowser();
   ({ file } = await viewOf(SESSION, ({ briefing, facts }) => {
     briefing.content = "## Goal\n\nRetries [#1], read in [#12], not [#99].";
     facts.errors = [];
@@ -28,7 +29,6 @@ beforeAll(async () => {
 });
 afterAll(() => browser.close());
 
-const numbers = (page) => page.locator(".step > summary .number").allTextContents();
 const inView = (page, selector) =>
   page.locator(selector).evaluate((node) => {
     const { x, y } = node.getBoundingClientRect();
@@ -42,7 +42,7 @@ test.each([1280, 380])("At %i pixels a citation opens its evidence, through a fi
   await page.click("#briefing a >> text=#12");
   expect(await page.locator(".current .result pre").textContent()).toBe("# Read me");
   expect(await inView(page, ".current .result pre")).toBe(true);
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
+  expect(await overflowOf(page)).toBe(0);
   expect(trouble).toEqual([]);
 });
 
@@ -54,7 +54,7 @@ test("Checks and files are listed, and inherited evidence is named but not linke
   ]);
   expect(await page.locator("#checks a").allTextContents()).toEqual(["#10"]);
   await page.click("#files .path");
-  expect(await numbers(page)).toEqual(["#1", "#3"]);
+  expect(await page.locator(".current .number").allTextContents()).toEqual(["#1", "#3"]);
 });
 
 test("An edit is a diff with its unchanged lines as context, and a written file is all additions", async () => {
@@ -68,7 +68,7 @@ test("An edit is a diff with its unchanged lines as context, and a written file 
 
 test("A call with no result says so", async () => {
   const { page } = await openPage(browser, (await viewOf([user("Publish it."), bash("npm publish")[0]])).file);
-  expect(await page.locator(".step .badge").allTextContents()).toEqual(["no result recorded"]);
+  expect(await page.locator(".row .badge").allTextContents()).toEqual(["no result recorded"]);
 });
 
 test("The timeline filters, searches and folds", async () => {
@@ -87,16 +87,18 @@ test("The timeline filters, searches and folds", async () => {
     All: "#1#2#3#5#7#9#11",
   });
   await page.click("text=Fold all");
-  expect(await page.locator(".step[open]").count()).toBe(0);
+  expect(await page.locator(".row > [open]").count()).toBe(0);
   await page.click("text=Unfold all");
-  expect(await page.locator(".step[open]").count()).toBe(7);
+  expect(await page.locator(".row > [open]").count()).toBe(7);
   await page.fill("input", "needle (m");
   expect(await page.locator(".found mark").textContent()).toBe("Needle (m");
   expect(await numbers(page)).toEqual(["#7"]);
 });
 
 test("The theme follows the system, and the button overrides it for good", async () => {
-  const { page } = await openPage(browser, file, { colorScheme: "dark" });
+  const dark = await launchBrowser({ dark: true });
+  onTestFinished(() => dark.close());
+  const { page } = await openPage(dark, file, { colorScheme: "dark" });
   const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
   expect(await background()).toBe("rgb(14, 17, 22)");
   await page.click("#theme");
@@ -142,9 +144,13 @@ test.each([false, true])("Session text stays text, with the page's policy bypass
 test("The policy refuses to parse HTML, and to apply a style that is not the page's own", async () => {
   const { page } = await openPage(browser, file);
   await expect(page.evaluate(() => document.body.insertAdjacentHTML("beforeend", "<b>"))).rejects.toThrow(
-    "TrustedHTML",
+    /TrustedHTML|Sink type mismatch/,
   );
-  await expect(page.addStyleTag({ content: "body { display: none }" })).rejects.toThrow("Content Security Policy");
+  const display = await page.evaluate(() => {
+    document.head.appendChild(document.createElement("style")).append("h1 { display: none }");
+    return getComputedStyle(document.querySelector("h1")).display;
+  });
+  expect(display).toBe("block");
 });
 
 test("At 10,000 messages the document stays small, and every message can be reached", async () => {
@@ -156,11 +162,11 @@ test("At 10,000 messages the document stays small, and every message can be reac
   const { page, trouble } = await openPage(browser, (await viewOf(session)).file, { hash: "#m5001" });
   expect(await page.locator(".current .body").textContent()).toBe("Turn 1250.");
   expect(await inView(page, ".current")).toBe(true);
-  expect(await page.locator(".step").count()).toBe(80);
+  expect(await page.locator(".row").count()).toBe(80);
   await page.click(".more >> text=earlier");
-  expect(await page.locator(".step").count()).toBe(160);
-  await page.locator(".step").last().scrollIntoViewIfNeeded();
-  await page.locator(".step").nth(239).waitFor();
+  expect(await page.locator(".row").count()).toBe(160);
+  await page.locator(".row").last().scrollIntoViewIfNeeded();
+  await page.locator(".row").nth(239).waitFor();
   await page.click("button >> text=Latest");
   expect((await numbers(page)).at(-1)).toBe("#9999");
   await page.fill("input", "turn 777.");
@@ -195,9 +201,9 @@ const pageOf = async (items, options = {}, change = undefined) =>
 test("An edit that never ran is marked, folded, and counts no lines", async () => {
   const page = await pageOf([edit("a.ts"), { ...edit("a.ts", "x", "y")[0], stopReason: "error" }]);
   await page.click("[data-filter=Edits]");
-  expect(await page.locator(".step .badge").allTextContents()).toEqual(["never ran"]);
+  expect(await page.locator(".row .badge").allTextContents()).toEqual(["never ran"]);
   expect(await page.locator(".lines").allTextContents()).toEqual(["+1", "−1"]);
-  expect(await page.locator(".step[open]").count()).toBe(1);
+  expect(await page.locator(".row > [open]").count()).toBe(1);
 });
 
 test("Errors lists a build that failed behind a pipe, though it passed later", async () => {
@@ -207,21 +213,6 @@ test("Errors lists a build that failed behind a pipe, though it passed later", a
   await page.click("[data-filter=Errors]");
   expect(await numbers(page)).toEqual(["#2"]);
   expect(await page.locator(".scope").textContent()).toContain("Where a pipe hid the exit code");
-});
-
-test("A file lists its changes however they spelt it, with their prompts, and nothing else", async () => {
-  const page = await pageOf([
-    edit("~/app/src/a.ts"),
-    bash("cd src && sed -i 's/new/newer/' a.ts"),
-    edit("lib/src/a.ts", "old", "import 'src/a.ts'"),
-    bash("cat src/a.ts", "newer"),
-    { ...edit("src/a.ts")[0], stopReason: "error" },
-    user("Wait."),
-    user("Write it anew."),
-    write("/home/dev/app/src/a.ts"),
-  ]);
-  await page.click('[data-file="src/a.ts"]');
-  expect(await numbers(page)).toEqual(["#1", "#2", "#4", "#12", "#13"]);
 });
 
 test("A patch names each of its files, and long context is folded so that the change is in view", async () => {
@@ -265,5 +256,5 @@ test("On a phone a file's name is whole, and so is an opened command", async () 
   expect(await subject.textContent()).toMatch(/\/tool-execution\.ts$/);
   expect(await subject.evaluate((node) => node.scrollWidth - node.clientWidth)).toBe(0);
   expect(await page.locator(".current pre").first().textContent()).toBe("$ git log --oneline --graph --all");
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
+  expect(await overflowOf(page)).toBe(0);
 });

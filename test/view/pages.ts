@@ -1,7 +1,7 @@
-import { existsSync, writeFileSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { readFileSync, writeFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
-import { type Browser, chromium } from "playwright-core";
+import type { Browser, Locator, Page } from "playwright-core";
+import { onTestFinished } from "vitest";
 import type { Packet } from "../../shared/schema/packet.ts";
 import { viewPacket } from "../../shared/view/write.ts";
 import { exported, piRecords } from "../support/pi-session.ts";
@@ -18,19 +18,21 @@ export async function viewOf(items: unknown[], change?: (packet: Packet) => void
   return { ...(await viewPacket(workspace, jsonFile)), workspace, jsonFile };
 }
 
-export function launchChromium() {
-  const onPath = (process.env.PATH ?? "")
-    .split(delimiter)
-    .flatMap((folder) => ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)));
-  const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
-  if (!executablePath) throw new Error("These tests need Chromium. Put it on PATH, or name it in CHROMIUM.");
-  const quiet = ["gpu", "quic", "background-networking", "component-update", "sync"].map((name) => `--disable-${name}`);
-  return chromium.launch({ executablePath, args: ["--no-first-run", ...quiet] });
-}
+export const numbers = (page: Page) => page.locator(".row > .number").allTextContents();
+
+export const overflowOf = (page: Page) =>
+  page.evaluate(() => document.documentElement.scrollWidth - document.documentElement.clientWidth);
+
+export const isSeen = (locator: Locator) =>
+  locator.evaluate((node) => {
+    const { x, y, height } = node.getClientRects()[0];
+    return node.contains(document.elementFromPoint(x + 2, y + height / 2));
+  });
 
 /** `trouble` gathers every error, policy violation, dialog, and request for anything but the page. */
 export async function openPage(browser: Browser, file: string, { hash = "", ...options } = {}) {
   const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, ...options });
+  onTestFinished(() => page.close());
   const trouble: string[] = [];
   const url = pathToFileURL(file).href;
   page.on("request", (request) => request.url().startsWith(url) || trouble.push(request.url()));
@@ -39,4 +41,9 @@ export async function openPage(browser: Browser, file: string, { hash = "", ...o
   page.on("dialog", (dialog) => trouble.push(dialog.message()) && dialog.dismiss());
   await page.goto(url + hash);
   return { page, trouble };
+}
+
+export function dataIn(file: string) {
+  const [, json = ""] = /id="packet">(.*?)<\/script>/s.exec(readFileSync(file, "utf8")) ?? [];
+  return JSON.parse(json);
 }

@@ -7,9 +7,9 @@ import { handoff, ROOT, run } from "../support/cli.ts";
 import { bash, user } from "../support/pi-session.ts";
 import { VERSION_2 } from "../support/receiving.ts";
 import { git, repository } from "../support/scratch.ts";
-import { viewOf } from "./pages.ts";
+import { dataIn, viewOf } from "./pages.ts";
 
-const messagesIn = (file) => JSON.parse(/id="packet">(.*?)<\/script>/.exec(readFileSync(file, "utf8"))[1]).messages;
+const messagesIn = (file) => dataIn(file).messages;
 
 test("handoff view writes an owner-only page into the newest packet, unseen by git and free of local paths", async () => {
   const cwd = repository();

@@ -1,15 +1,12 @@
-// All that we know of version 2 packets. They have no id, no facts and no tool fields, and they kept their secrets.
+// Version 2 packets have no id and no facts, and they kept their secrets. `version-2-messages.ts` reads their calls.
 import * as z from "zod";
 import { type JsonObject, objectOf, stringOf } from "../../schema/json.ts";
-import { type AnyPacketHead, briefingSchema, type PacketMessage, packetHeadSchema } from "../../schema/packet.ts";
+import { type AnyPacketHead, briefingSchema, packetHeadSchema } from "../../schema/packet.ts";
 
 const FNV_OFFSET = 0x811c9dc5;
 const FNV_PRIME = 0x01000193;
 const ID_RADIX = 36;
 const ID_DIGITS = 7;
-/** A result says in its first lines whether it failed. */
-const FAILURE = /^(?:is_error: true|exit_code: -?[1-9]\d*)$/m;
-const RESULT_HEADER_LENGTH = 2000;
 
 export function isVersion2(fields: JsonObject): boolean {
   return fields.handoff_version === 2;
@@ -46,6 +43,11 @@ export function version2Id(source: JsonObject): string {
   return `v${(hash >>> 0).toString(ID_RADIX).padStart(ID_DIGITS, "0")}`;
 }
 
+/** Also true of one that came in a pack, which has today's head over the old messages. */
+export function wasVersion2({ source }: Pick<AnyPacketHead, "source">): boolean {
+  return source.packet_id === version2Id(source);
+}
+
 /** What a list shows in place of a goal. The briefing opens with one, or with the status. */
 export function version2Summary({ briefing }: JsonObject): string | null {
   const lines = stringOf(objectOf(briefing).content)?.split("\n") ?? [];
@@ -56,9 +58,4 @@ export function version2Summary({ briefing }: JsonObject): string | null {
 export function version2Goal(briefing: string): string {
   const section = briefing.split(/^#+ /m).find((part) => /^goals?\b/i.test(part));
   return section?.replace(/^.*/, "") ?? "";
-}
-
-export function isVersion2Failure({ kind, content }: PacketMessage): boolean {
-  const [header = ""] = content.slice(0, RESULT_HEADER_LENGTH).split("\noutput:\n");
-  return (kind === "tool-result" || kind === "bash-execution") && FAILURE.test(header);
 }

@@ -6,7 +6,7 @@ import { isWithin, portablePath } from "../../base/workspace.ts";
 import type { AnyPacketHead, PacketMessage } from "../../schema/packet.ts";
 import type { Role } from "../../schema/session.ts";
 import { escapeRegExp } from "../../text/tokenize.ts";
-import { isVersion2Failure } from "../read/version-2.ts";
+import { isVersion2Failure } from "../read/version-2-messages.ts";
 
 const SEARCH_LIMIT = 500;
 
