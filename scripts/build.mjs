@@ -10,8 +10,10 @@ const root = fileURLToPath(new URL("..", import.meta.url));
 process.chdir(root);
 rmSync("dist", { recursive: true, force: true });
 
+const SEARCH = "shared/search/operations.ts";
 /** Opening fifty small chunks would cost these more than their work does. What they import on demand stays in chunks. */
 const ONE_FILE_EACH = [
+  SEARCH,
   "extension/register.ts",
   "scripts/hook/run.ts",
   "scripts/hook/memory.ts",
@@ -19,7 +21,6 @@ const ONE_FILE_EACH = [
   "scripts/cli/export.ts",
   "scripts/cli/memory-offer.ts",
   "shared/packet/operations.ts",
-  "shared/search/operations.ts",
   "shared/search/sources/read.ts",
   "shared/search/sources/thread.ts",
   "shared/agents/crush/store.ts",
@@ -62,8 +63,16 @@ const forNode = {
 const loadedLater = new Set();
 await build({
   ...forNode,
-  entryPoints: namedEntries(ONE_FILE_EACH),
+  entryPoints: namedEntries(ONE_FILE_EACH.filter((entry) => entry !== SEARCH)),
   plugins: [lazyBuiltins, leaveOut((target) => loadedLater.add(target))],
+});
+
+// Each search lists every agent's sessions, so the code for that is not loaded apart.
+const listing = /^shared\/agents\/\w+\/(?:project|relatives|rollouts|store)\.ts$/;
+await build({
+  ...forNode,
+  entryPoints: namedEntries([SEARCH]),
+  plugins: [lazyBuiltins, leaveOut((target) => !listing.test(target) && loadedLater.add(target))],
 });
 
 // The rest is split at its dynamic imports, so that a command loads only its own code.

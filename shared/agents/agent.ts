@@ -64,6 +64,8 @@ export interface SessionFile {
   /** Where the file's place tells these better than its first records do. */
   id?: string;
   cwd?: string | undefined;
+  /** In place of `cwd`, where that takes reading a file which the agent writes along with this one. */
+  notedFolder?(): string | undefined;
   /** From the agent's own index, which also gave the id. The file is then not read. `time` is in milliseconds. */
   indexed?: { prompt: string; time: number };
   /** Marks the start of a subagent's file, which is not listed. */

@@ -1,4 +1,5 @@
-import * as z from "zod";
+import * as z from "zod/mini";
+import en from "zod/v4/locales/en.js";
 import { agentChoices } from "../agents/list.ts";
 import { HandoffError, INVALID_INPUT } from "../base/errors.ts";
 import { defineOperation } from "../base/operation.ts";
@@ -12,14 +13,18 @@ const LONGEST_QUERY = 10_000;
 const LONGEST_PATH = 4096;
 const ISO_DATE = /^\d{4}-\d\d-\d\d(T\d\d:\d\d\S*)?$/;
 
+// The whole of zod is slow to load, and the small one has no messages of its own.
+z.config(en());
 const fields = z.object({
-  query: z.string().max(LONGEST_QUERY).optional(),
-  file: z.string().trim().min(1).max(LONGEST_PATH).optional().describe("Who changed it"),
-  from: z.string().optional().describe("Agent"),
-  since: z.string().optional().describe("7d, or a date"),
-  role: z.enum(ROLES).optional(),
-  errors: z.boolean().optional(),
-  limit: z.int().min(1).max(LIMIT.most).optional(),
+  query: z.optional(z.string().check(z.maxLength(LONGEST_QUERY))),
+  file: z
+    .optional(z.string().check(z.trim(), z.minLength(1), z.maxLength(LONGEST_PATH)))
+    .check(z.describe("Who changed it")),
+  from: z.optional(z.string()).check(z.describe("Agent")),
+  since: z.optional(z.string()).check(z.describe("7d, or a date")),
+  role: z.optional(z.enum(ROLES)),
+  errors: z.optional(z.boolean()),
+  limit: z.optional(z.int().check(z.minimum(1), z.maximum(LIMIT.most))),
 });
 
 /** As an agent's tool. It has no `all`, since a model may read only the project that it was started in. */
@@ -38,7 +43,7 @@ export const searchOperation = defineOperation({
   description:
     "Search this repository's sessions of every agent, exported or not, and its packets, memories and task decisions.",
   class: "query",
-  input: fields.extend({ all: z.boolean().optional().describe("search every project") }),
+  input: z.extend(fields, { all: z.optional(z.boolean()).check(z.describe("search every project")) }),
   async run({ since, limit = LIMIT.default, ...request }, context) {
     const result = await search({ ...request, limit, since: since === undefined ? undefined : timeOf(since) }, context);
     if (context.caller === "library") for (const warning of result.warnings) context.note?.(warning);

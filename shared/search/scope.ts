@@ -28,13 +28,17 @@ export async function scopeOf(
   const removed = removedWorktrees(place.workspace);
   const around = new Map<string, string | null>();
   const worktreeAround = (folder: string): string | null => {
-    if (around.has(folder)) return around.get(folder) ?? null;
+    const known = around.get(folder);
+    if (known !== undefined) return known;
     const found = workspaceAround(folder, [...worktrees, ...removed]);
     around.set(folder, found !== null && removed.includes(found) ? place.workspace : found);
     return worktreeAround(folder);
   };
-  const ownWorktree = ({ listing: { folders } }: Source): string | undefined =>
-    worktrees.find((worktree) => folders.some((folder) => worktreeAround(folder) === worktree));
+  const ownWorktree = ({ listing: { folders } }: Source): string | undefined => {
+    for (const worktree of worktrees)
+      for (const folder of folders) if (worktreeAround(folder) === worktree) return worktree;
+    return undefined;
+  };
   const worktreeOf = (source: Source): string | null =>
     ownWorktree(source) ?? worktreeAround(source.listing.folders[0] ?? "");
 
@@ -54,11 +58,17 @@ export async function scopeOf(
 
 /** A session that was moved or migrated may have several files, of which the newest is the live one. */
 function liveOnes(sources: readonly Source[]): Source[] {
-  const live = new Map<string | number, Source>();
+  const byName = new Map<string, Source[]>();
+  const outdated = new Set<Source>();
   for (const source of sources) {
     const { kind, agent, name, modified } = source.listing;
-    const key = kind === "session" ? `${agent} ${name}` : source.id;
-    if (modified >= (live.get(key)?.listing.modified ?? modified)) live.set(key, source);
+    if (kind !== "session") continue;
+    const namesakes = byName.get(name);
+    for (const other of namesakes ?? []) {
+      if (other.listing.agent === agent) outdated.add(other.listing.modified > modified ? source : other);
+    }
+    if (namesakes) namesakes.push(source);
+    else byName.set(name, [source]);
   }
-  return [...live.values()];
+  return sources.filter((source) => !outdated.has(source));
 }

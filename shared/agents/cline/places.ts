@@ -38,7 +38,7 @@ export function sessionFiles(search: SessionSearch): SessionFile[] {
     .map((id) => ({
       file: join(folder, id, `${id}.messages.json`),
       id,
-      cwd: stringOf(jsonFile(join(folder, id, `${id}.json`)).cwd) ?? undefined,
+      notedFolder: () => stringOf(jsonFile(join(folder, id, `${id}.json`)).cwd) ?? undefined,
       timeField: MESSAGE_TIME,
     }));
 }

@@ -57,7 +57,10 @@ function sessionFiles({ id, inFolder }: SessionSearch): SessionFile[] {
       if (name.endsWith(".jsonl")) return { file: join(root, name), id: basename(name, ".jsonl") };
       const file = join(root, name, "events.jsonl");
       // A session that has moved is listed where it began and where it is now.
-      const now = notedFolder(file);
-      return { file, id: name, cwd: now !== null && inFolder(now) ? now : undefined };
+      const wantedFolder = (): string | undefined => {
+        const now = notedFolder(file);
+        return now !== null && inFolder(now) ? now : undefined;
+      };
+      return { file, id: name, notedFolder: wantedFolder };
     });
 }

@@ -38,7 +38,8 @@ export function peek(candidate: SessionFile, open: OpenReader, search: SessionSe
     if (candidate.isOwn?.(opening) === false) return undefined;
     const opened = { file, fd, size: stats.size };
     // Most files are of other projects, and their first bytes show that with no parsing.
-    const stated = candidate.cwd ?? stringOf(parseJson(FIRST_FOLDER.exec(opening)?.[1] ?? "null"));
+    const noted = candidate.cwd ?? candidate.notedFolder?.();
+    const stated = noted ?? stringOf(parseJson(FIRST_FOLDER.exec(opening)?.[1] ?? "null"));
     const folder = presentFolder(stated, candidate, opened, search);
     if (folder !== null && !search.inFolder(folder)) return undefined;
 
@@ -46,7 +47,7 @@ export function peek(candidate: SessionFile, open: OpenReader, search: SessionSe
     const start = readToFirstPrompt(candidate.withInherited?.(records) ?? records, open);
     const id = candidate.id ?? start.id;
     if (start.prompt === undefined || !id) return undefined;
-    const recorded = candidate.cwd ?? start.cwd;
+    const recorded = noted ?? start.cwd;
     const cwd = recorded === stated ? folder : presentFolder(recorded, candidate, opened, search);
     // A clock that ran ahead must not keep a session at the top.
     const time = Math.min(lastActivity(opened, open, candidate.timeField) ?? stats.mtimeMs, stats.mtimeMs);

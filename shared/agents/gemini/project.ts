@@ -1,6 +1,5 @@
 // A Gemini session records only a hash of its folder, so the folder is worked out from what else is there.
 
-import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { basename, dirname, join, posix, win32 } from "node:path";
 import { readTextFile } from "../../base/files.ts";
@@ -27,11 +26,16 @@ export interface FolderHints {
 /** `home` is the `.gemini` folder. */
 export function sessionFiles(home: string, { id, worktrees }: SessionSearch): SessionFile[] {
   const registered = Object.entries(objectOf(jsonFile(join(home, "projects.json")).projects));
-  const folders = new Map<unknown, string>(registered.map(([folder, name]) => [name, folder]));
-  for (const folder of [...worktrees, ...folders.values()]) folders.set(projectHash(folder), folder);
+  const byName = new Map<unknown, string>(registered.map(([folder, name]) => [name, folder]));
+  let byHash: Map<string, string> | undefined;
+  const folderNamed = (name: string): string | undefined => {
+    if (byName.has(name)) return byName.get(name);
+    byHash ??= new Map([...worktrees, ...byName.values()].map((folder) => [projectHash(folder), folder]));
+    return byHash.get(name);
+  };
   return pathsIn(join(home, "tmp")).flatMap((project) => {
     const chats = join(project, "chats");
-    const cwd = notedFolder(chats) ?? folders.get(basename(project));
+    const cwd = notedFolder(chats) ?? folderNamed(basename(project));
     const names = new Set(namesIn(chats));
     const wasMigrated = (name: string): boolean =>
       names.has(name.replace(/\.json$/, ".jsonl")) && name.endsWith(".json");
@@ -67,7 +71,8 @@ export function sessionFolder(header: JsonObject, { paths, stated }: FolderHints
 }
 
 export function projectHash(folder: string): string {
-  return createHash("sha256").update(folder).digest("hex");
+  // Loaded here, since that takes longer than listing the sessions does.
+  return process.getBuiltinModule("node:crypto").createHash("sha256").update(folder).digest("hex");
 }
 
 /** The folder that Gemini CLI noted beside a project's `chats`. */

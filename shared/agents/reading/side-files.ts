@@ -1,6 +1,6 @@
 // What lies around a session: the folders that hold it, settings, and outputs that were saved beside it.
 import { existsSync, lstatSync, readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, sep } from "node:path";
 import { readTextFile } from "../../base/files.ts";
 import { type JsonObject, objectOf, parseJson } from "../../schema/json.ts";
 
@@ -32,7 +32,9 @@ export function isPlainId(id: unknown): id is string {
 }
 
 export function pathsIn(folder: string): string[] {
-  return namesIn(folder).map((name) => join(folder, name));
+  // A folder may hold thousands, and `join` would tidy its path for each.
+  const start = join(folder, sep);
+  return namesIn(folder).map((name) => start + name);
 }
 
 /** A document that is a list is taken as the record `{list}`. */

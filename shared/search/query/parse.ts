@@ -96,9 +96,9 @@ export async function parseQuery(text: string, now: Date): Promise<Query> {
   return {
     terms: [...terms.values()],
     // In a question, quotes mark a title or a saying, which the answer need not repeat.
-    phrases: isQuestion(loose) ? [] : phrases,
+    phrases: phrases.length > 0 && isQuestion(loose) ? [] : phrases,
     hasLooseWords: splitWords(loose).length > 0,
-    speaker: speakerIn(text),
+    speaker: speakerIn(all.map(({ whole }) => whole)),
     periods,
     words: [...new Set(words.flatMap(({ whole, parts }) => (whole ? [...formsOf(whole), ...parts] : parts)))],
   };

@@ -3,12 +3,17 @@ import type { Role } from "../../schema/session.ts";
 
 const QUESTION =
   /^\W*(?:(?:in|on|at|for|to|with|from|during) )?(?:wh(?:at|ich|o|om|ose|en|ere|y)|how|did|does|do|is|are|was|were|has|have|would)\b\S* \S+ \S|\p{L}[^"]*\?\s*$/iu;
-const SAYS =
-  "(?:say|said|tell|told|ask|asked|mention|mentioned|complain|complained|suggest|suggested|propose|proposed|recommend|recommended|explain|explained|want|wanted|write|wrote)\\b";
-const SPEAKERS: [Role, RegExp][] = [
-  ["user", new RegExp(`\\b(?:i|the user) ${SAYS}`, "i")],
-  ["assistant", new RegExp(`\\b(?:you|the (?:agent|assistant|model)) ${SAYS}|\\b(?:was i|i was) told\\b`, "i")],
-];
+const SAYING = new Set(
+  `say said tell told ask asked mention mentioned complain complained suggest suggested propose proposed recommend
+  recommended explain explained want wanted write wrote`.split(/\s+/),
+);
+const SPEAKERS = new Map<string, Role>([
+  ["i", "user"],
+  ["user", "user"],
+  ["you", "assistant"],
+  ["agent", "assistant"],
+  ["assistant", "assistant"],
+]);
 
 /** For each kind of question, words that stand near its answer and not in it. */
 const CUES: [question: RegExp, cues: string][] = [
@@ -25,10 +30,14 @@ export function isQuestion(text: string): boolean {
   return QUESTION.test(text);
 }
 
-/** Whose words it asks for. */
-export function speakerIn(text: string): Role | undefined {
-  const named = SPEAKERS.filter(([, pattern]) => pattern.test(text));
-  return named.length === 1 ? named[0]?.[0] : undefined;
+/** Whose words it asks for, as in "what did I say". In "what was I told", they are not the asker's. */
+export function speakerIn(words: readonly string[]): Role | undefined {
+  const named = new Set(
+    words.flatMap(
+      (word, at) => (SAYING.has(words[at + 1] ?? "") && words[at - 1] !== "was" && SPEAKERS.get(word)) || [],
+    ),
+  );
+  return named.size === 1 ? [...named][0] : undefined;
 }
 
 /** Lower-case words and phrases. */

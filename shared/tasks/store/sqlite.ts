@@ -1,4 +1,5 @@
 // Opens a SQLite file as a `Store`, and tells why that failed. The history search keeps its index so too.
+import { createRequire } from "node:module";
 import { codeOf, messageOf } from "../../base/errors.ts";
 import { objectOf } from "../../schema/json.ts";
 import { Store } from "./store.ts";
@@ -20,7 +21,8 @@ export type Connect = (location: string | URL) => Store;
 
 export async function loadSqlite(): Promise<Connect> {
   // A native library, which a program that only lists or imports the operations has no use for.
-  const sqlite = await import("@photostructure/sqlite");
+  // Its ES module takes twice as long to load.
+  const sqlite: typeof import("@photostructure/sqlite") = createRequire(import.meta.url)("@photostructure/sqlite");
   return (location) => new Store(new sqlite.DatabaseSync(location, { timeout: BUSY_TIMEOUT_MS }));
 }
 
