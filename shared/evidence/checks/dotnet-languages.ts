@@ -43,3 +43,8 @@ export function testSummary(failed: string, passed: string): RegExp {
   const counts = [failed, passed, String.raw`\d+`, String.raw`\d+`].map((number) => String.raw`\D{2,30}${number}`);
   return new RegExp(String.raw`^[^!！\d]{2,25}[!！]\s*[-–—:]${counts.join("[,，、.]")}`);
 }
+
+/** Any of these lines, most of which hold none of the words that other runners' lines do. */
+export const TRANSLATED_SIGN = new RegExp(
+  anyOf(TRANSLATED_FAILED, errorCount(String.raw`\d+`), BUILD_FAILED, BUILD_SUCCEEDED, RUN_ABORTED),
+);

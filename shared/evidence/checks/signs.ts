@@ -1,5 +1,6 @@
 // Finds the lines of an output that say how a check went.
 import { readCounts, readLooseCounts } from "./counts.ts";
+import { TRANSLATED_SIGN } from "./dotnet-languages.ts";
 import { BROKEN, DIAGNOSTIC, FORMATS, type Format, PART_FAILED, STARTER_FAILED } from "./formats.ts";
 import { linesOf, readingsIn } from "./lines.ts";
 import type { CheckKind } from "./programs.ts";
@@ -52,7 +53,7 @@ export function signsIn(lines: readonly string[], kinds: readonly CheckKind[], m
   const signs: Sign[] = [];
   let ran: string | undefined;
   for (const [at, printed] of lines.entries()) {
-    if (!(mayBeTranslated && printed) && !MAY_BE_A_SIGN.test(printed)) continue;
+    if (!MAY_BE_A_SIGN.test(printed) && !(mayBeTranslated && TRANSLATED_SIGN.test(printed))) continue;
     const readings = readingsOf(printed);
     const bare = readings.at(-1) ?? printed;
     if (ECHO.test(bare)) continue;
