@@ -1,5 +1,5 @@
 // Scores injection on real prompts. Usage: npm run eval:injection -- DATA [--aside] [--verbose]
-// Work on the ranker with the default half. `--aside` scores the other one, and never lists its prompts.
+// Work on the ranker with the default set. `--aside` scores the other one, and never lists its prompts.
 import { createHash } from "node:crypto";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
@@ -7,12 +7,15 @@ import { parseArgs } from "node:util";
 import { saveMemory } from "../../shared/index.ts";
 import { projectNotes } from "../../shared/memory/recall.ts";
 import { SCRATCH, scratchFolder } from "../harness.ts";
-import labelled from "./real-prompts.json" with { type: "json" };
+import forTuning from "./real-prompts.json" with { type: "json" };
+import keptAside from "./real-prompts-aside.json" with { type: "json" };
 import { typedPrompts } from "./typed-prompts.ts";
 
-type Project = (typeof labelled.projects)[number];
+interface Project {
+  sessions: string[];
+  memories: { text: string; wantedBy: string[]; fits: string[] }[];
+}
 
-const SEED = "halves-1";
 const KEY_LENGTH = 8;
 /** Longer prompts are mostly pasted logs and templates, and were not labelled. */
 const LONGEST_PROMPT = 600;
@@ -25,7 +28,7 @@ process.env.XDG_CONFIG_HOME = scratchFolder();
 
 const totals = { prompts: 0, wanting: 0, unserved: 0, wanted: 0, missed: 0, disturbed: 0 };
 try {
-  for (const project of labelled.projects) await score(project, join(data, "sessions"));
+  for (const project of (values.aside ? keptAside : forTuning).projects) await score(project, join(data, "sessions"));
 } finally {
   rmSync(SCRATCH, { recursive: true, force: true });
 }
@@ -38,11 +41,10 @@ async function score({ sessions, memories }: Project, folder: string): Promise<v
   for (const { text } of memories) await saveMemory({ text, force: true }, { workspace });
   for (const prompt of await typedPrompts(sessions.map((name) => join(folder, name)))) {
     const key = sha256(prompt).toString("hex").slice(0, KEY_LENGTH);
-    const isAside = sha256(`${SEED}${key}`).readUInt8() % 2 === 1;
-    if (prompt.length > LONGEST_PROMPT || isAside !== Boolean(values.aside)) continue;
+    if (prompt.length > LONGEST_PROMPT) continue;
     const notes = (await projectNotes(workspace, { prompt }, () => true)) ?? "";
     const given = memories.filter(({ text }) => notes.includes(text));
-    const wanted = memories.filter(({ wantedBy }) => wantedBy.some((other) => other === key));
+    const wanted = memories.filter(({ wantedBy }) => wantedBy.includes(key));
     const missed = wanted.filter((memory) => !given.includes(memory));
     const unwanted = given.filter(({ wantedBy, fits }) => ![...wantedBy, ...fits].includes(key));
     totals.prompts++;
@@ -51,7 +53,7 @@ async function score({ sessions, memories }: Project, folder: string): Promise<v
     if (wanted.length > 0) totals.wanting++;
     if (wanted.length > 0 && missed.length === wanted.length) totals.unserved++;
     if (unwanted.length > 0) totals.disturbed++;
-    if (!values.verbose || isAside || missed.length + unwanted.length === 0) continue;
+    if (!values.verbose || values.aside || missed.length + unwanted.length === 0) continue;
     console.error(prompt.replace(/\s+/g, " "));
     for (const { text } of missed) console.error(`  missed: ${text}`);
     for (const { text } of unwanted) console.error(`  false: ${text}`);

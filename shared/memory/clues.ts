@@ -6,6 +6,8 @@ import { commonnessOf } from "./everyday-words.ts";
 import { termOf, wordTerms } from "./search-index.ts";
 
 export interface Clue {
+  /** In lower case. In a script without spaces it may be a piece of a word. */
+  word: string;
   /** A memory holds the clue when it has this term, or enough of the pieces. */
   term: number | undefined;
   pieces: readonly number[];
@@ -19,6 +21,7 @@ export interface Clue {
 }
 
 export interface Query {
+  text: string;
   /** The terms to rank by, each with its share in the score. */
   weights: Map<number, number>;
   /** The words that may select a memory, by their spelling. Filler is not among them. */
@@ -52,7 +55,7 @@ const PAIRS_NEEDED = { share: 0.7, most: 4 };
 const MOST_WORDS_WITH_GRAMS = 60;
 /** What agents put in a prompt in place of a pasted picture. */
 const ATTACHMENT = /\[image(?: #\d+|: [^\]]{1,200})\]/gi;
-const FOLDERS = /(?<![\w.-])(?:[\w.-]{1,128}[/\\]){2,32}/g;
+const FOLDERS = /\bhttps?:\/\/[!-~]{1,500}|(?<![\w.-])(?:[\w.-]{1,128}[/\\]){2,32}/g;
 const TOO_SHORT = /^(?:[a-z]|\d\d?)$/;
 /** Hiragana is left out, as Japanese writes its grammar in it. */
 const ONE_SCRIPT_RUN =
@@ -66,7 +69,7 @@ export async function analyseQuery(typed: string, aside = ""): Promise<Query> {
   const words = splitWords(text);
   const language = await languageOf(words.map(({ whole }) => whole));
   const usesGrams = words.length <= MOST_WORDS_WITH_GRAMS;
-  const query: Query = { weights: new Map(), clues: new Map() };
+  const query: Query = { text: text.normalize("NFKC"), weights: new Map(), clues: new Map() };
   for (const { whole, parts } of words) {
     if (whole) {
       const isIdentifier = parts.length > 0;
@@ -78,12 +81,12 @@ export async function analyseQuery(typed: string, aside = ""): Promise<Query> {
     }
   }
   dampFolders(query, text);
-  if (words.some(({ whole }) => !whole)) addUnspacedWords(query, text.normalize("NFKC"), language);
+  if (words.some(({ whole }) => !whole)) addUnspacedWords(query, language);
   for (const { whole } of splitWords(aside)) query.weights.set(wordTerms(whole).stem, WEIGHTS.word);
   return query;
 }
 
-/** The folders of a long path or address say where a thing is, and little of what is to be done. */
+/** An address, and the folders of a long path, say where a thing is, and little of what is to be done. */
 function dampFolders({ clues }: Query, text: string): void {
   const rest = text.replace(FOLDERS, " ");
   if (rest === text) return;
@@ -103,19 +106,19 @@ function addWord(query: Query, word: string, language: Language, how: { share: n
   for (const gram of pieces) query.weights.set(gram, WEIGHTS.gram);
   const { share, least } = language.isEnglish && /^\w+$/.test(word) ? GRAMS_NEEDED.english : GRAMS_NEEDED.other;
   const piecesNeeded = Math.max(least, Math.ceil(grams.length * share));
-  addClue(query, String(term), { term, pieces, piecesNeeded, ...shareOf(meaning, how.share) });
+  addClue(query, String(term), { word, term, pieces, piecesNeeded, ...shareOf(meaning, how.share) });
 }
 
 /** The index holds such text as pairs of characters, so each of its words is found by its pairs. */
-function addUnspacedWords(query: Query, text: string, language: Language): void {
+function addUnspacedWords(query: Query, language: Language): void {
   const add = (word: string, share: number): void => {
     const pieces = isOneCharacter(word) ? [termOf(word)] : pairsOf(word).map(termOf);
     const piecesNeeded = Math.min(PAIRS_NEEDED.most, Math.ceil(pieces.length * PAIRS_NEEDED.share));
-    addClue(query, word, { term: undefined, pieces, piecesNeeded, ...shareOf(meaningOf(word, language), share) });
+    addClue(query, word, { word, term: undefined, pieces, piecesNeeded, ...shareOf(meaningOf(word, language), share) });
   };
   const isFiller = (word: string): boolean => meaningOf(word, language).proof === 0;
 
-  for (const { 0: run, groups = {} } of text.matchAll(ONE_SCRIPT_RUN)) {
+  for (const { 0: run, groups = {} } of query.text.matchAll(ONE_SCRIPT_RUN)) {
     if (groups.katakana) add(run, 1);
     else if (isOneCharacter(run)) add(run, SHARES.loneHan);
     else if (groups.han) {

@@ -99,7 +99,12 @@ export function commonnessOf(word: string): Commonness {
 
 /** By inflection alone, since a stem would make a "resolver" as general as "resolve", and a "locale" as "local". */
 function isGeneral(word: string): boolean {
+  general ??= new Set(GENERAL.trim().split(/\s+/));
+  return plainForms(word).some((form) => general?.has(form));
+}
+
+/** The word, and what it may be an English inflection of. */
+export function plainForms(word: string): string[] {
   const bare = word.replace(INFLECTION, "");
-  general ??= new Set(GENERAL.split(/\s+/));
-  return [word, ...["", "e", "y"].map((ending) => bare + ending)].some((form) => form !== "" && general?.has(form));
+  return bare === word || bare === "" ? [word] : [word, bare, `${bare}e`, `${bare}y`];
 }

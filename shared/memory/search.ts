@@ -3,10 +3,12 @@ import { posix } from "node:path";
 import { bm25, type Occurrences } from "../text/bm25.ts";
 import { head, tail } from "../text/clip.ts";
 import { analyseQuery, type Query } from "./clues.ts";
-import { findClues, isSmall, proofsOf, proofTest } from "./proof.ts";
+import { withOtherWords } from "./other-words.ts";
+import { type Finding, findClues, OTHER_WORD_SHARE, proofsOf, proofTest } from "./proof.ts";
 import { LIST_LIMIT, type Match, type Memory } from "./record.ts";
 import { mentionedPaths, namesFile, projectRelative, scopesHolding } from "./scope.ts";
 import { inTag, postingsOf } from "./search-index.ts";
+import { isSmall, tellingTest } from "./small-store.ts";
 import { derivedFromEntries, type Store } from "./store.ts";
 
 export interface Search {
@@ -37,10 +39,12 @@ export async function searchMemories(current: Store, search: Search): Promise<Ma
   const inScope = await slotsInScope(store, files, text);
   if (search.unasked) for (const slot of slotsNaming(store, files)) inScope.add(slot);
   const query = await analyseQuery([text, ...files.map((file) => posix.parse(file).name)].join(" "), search.tool);
-  const scores = bm25(lengthsOf(store.entries), occurrencesOf(store, query), UNSEEN_MEMORIES);
-  const findings = findClues(store, query);
+  const found = findClues(store, query);
+  const findings = isSmall(store) ? withOtherWords(store, query, found) : found;
+  const scores = bm25(lengthsOf(store.entries), occurrencesOf(store, query, findings), UNSEEN_MEMORIES);
   const proofs = proofsOf(store, findings);
-  const isClearlyAbout = text === "" ? () => false : proofTest(store, findings);
+  const isTelling = search.unasked && isSmall(store) ? tellingTest(store, findings) : undefined;
+  const isClearlyAbout = text === "" ? () => false : proofTest(findings, isTelling);
 
   const share = shareOfBest(store, search);
   const matches: (Match & { scoped: boolean })[] = [];
@@ -74,7 +78,11 @@ function withinLimit(text: string): string {
 
 const lengthsOf = derivedFromEntries((entries) => entries.map(({ length }) => length));
 
-function* occurrencesOf({ index }: Store, { weights }: Query): Iterable<Occurrences> {
+function* occurrencesOf({ index }: Store, { weights }: Query, findings: readonly Finding[]): Iterable<Occurrences> {
+  for (const { inOtherWords } of findings) {
+    const documents = [...(inOtherWords?.keys() ?? [])];
+    if (documents.length > 0) yield { documents, counts: documents.map(() => 1), weight: OTHER_WORD_SHARE };
+  }
   for (const [term, weight] of weights) {
     for (const { documents, counts } of [postingsOf(index, term), postingsOf(index, inTag(term))]) {
       if (documents.length > 0) yield { documents, counts, weight };

@@ -170,6 +170,27 @@ describe("in a small store", () => {
     expect(await notesFor((await memoryProject([text])).workspace, prompt)).toBe(undefined);
   });
 
+  test.each([
+    ["Performance is measured with the replay suite.", "the importer got slower"],
+    ["Dependencies are pinned by the lockfile.", "bring the dependancies up to date"],
+    ["Thumbnails are made by a worker.", "the thumbnials are blurry"],
+    ["Deployments go out from the stable tag.", "デプロイして"],
+    ["数据库只能通过只读副本查询。", "the database is full"],
+    ["Passwords are hashed with argon2.", "troque a senha"],
+  ])("%s comes for another word: %s", async (text, prompt) => {
+    const { workspace, texts } = await memoryProject([text, PRICES]);
+    expect((await notesFor(workspace, prompt))?.match(/(?<=\] ).*/g)).toEqual([text]);
+    expect(await texts(prompt)).toEqual([text]);
+  });
+
+  test.each([
+    ["Docker images are built nightly.", "what does it contain"],
+    ["Stable builds are signed.", "the staple chart"],
+    ["Ref names are checked by the gateway.", "it crashed, see https://ci.example.invalid/run/77?gateway=4 for why"],
+  ])("%s does not come for what only looks related: %s", async (text, prompt) => {
+    expect(await notesFor((await memoryProject([text, PRICES, LOGIN])).workspace, prompt)).toBe(undefined);
+  });
+
   test("a word that most memories have brings none of them", async () => {
     const rules = ["are cached for a day", "need a title", "load lazily", "have no border", "scroll alone"];
     const { workspace } = await memoryProject(rules.map((rule) => ({ text: `Widgets ${rule}.`, force: true })));
