@@ -11,6 +11,7 @@ import { noteWorktrees } from "../../shared/base/past-worktrees.ts";
 import { findWorkspace, isWithin, ownGitFolder, worktreeHolding } from "../../shared/base/workspace.ts";
 import { hasMemory } from "../../shared/memory/places.ts";
 import { isObject, type JsonObject, parseJson, stringOf } from "../../shared/schema/json.ts";
+import { hasTaskStore } from "../../shared/tasks/config.ts";
 import { type Answer, printAnswers, type Question } from "./answer.ts";
 import type { Saved } from "./packet.ts";
 
@@ -41,7 +42,7 @@ async function answersTo(question: Question, dialect: HookDialect): Promise<Answ
   if (store) answers.push(...(await (await import("./memory.ts")).answerWithMemory(store, input, moments, compaction)));
   const begins = !input.agent_id && moments.some(({ kind }) => kind === "start" || kind === "compacted");
   if (begins) whereWritable(() => noteWorktrees(question.workspace));
-  if (begins && (await import("../../shared/tasks/config.ts")).hasTaskStore({ workspace: question.workspace })) {
+  if (begins && hasTaskStore({ workspace: question.workspace })) {
     answers.push(await (await import("./task.ts")).answerWithTask(question));
   }
   const taken = answers.reduce((sum, { context }) => sum + (context ? `${context}\n\n`.length : 0), 0);

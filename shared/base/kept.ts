@@ -46,7 +46,7 @@ export function worktreesOf(workspace: string): Worktrees {
   // Git goes on listing a worktree whose folder was deleted, and another repository may stand there by now.
   const live = allWorktrees(workspace)
     .filter((path) => repositoryHome(path) === home)
-    .map((path) => ({ path, kept: folders.get(keyOf(path) ?? "") ?? null }));
+    .map((path) => ({ path, kept: folders.get(keyOf(path, home) ?? "") ?? null }));
   const removed = [...folders.values()]
     .filter((kept) => !live.some((worktree) => worktree.kept === kept))
     .map((kept) => ({ path: textOf(join(kept, PATH_FILE)) ?? kept, kept }));
@@ -57,11 +57,11 @@ export function worktreesOf(workspace: string): Worktrees {
 export function makeKeptFolder(worktree: string): string {
   const home = repositoryHome(worktree);
   const own = ownGitFolder(worktree);
-  if (own && keyOf(worktree) === null) {
+  if (own && keyOf(worktree, home) === null) {
     const key = Date.now().toString(KEY_RADIX) + Math.random().toString(KEY_RADIX).slice(2);
     writeFileSync(join(own, KEY_FILE), key, { flag: "wx" });
   }
-  const key = keyOf(worktree);
+  const key = keyOf(worktree, home);
   const folder = key && resolveInside(home, `${KEPT_FOLDER}/${key}`);
   if (!folder) throw new Error(`${worktree} has no place in the repository's store.`);
   if (textOf(join(folder, PATH_FILE)) === worktree) return folder;
@@ -119,10 +119,10 @@ function linkOrCopy(file: string, copy: string): void {
   }
 }
 
-function keyOf(worktree: string): string | null {
+function keyOf(worktree: string, home: string): string | null {
   const own = ownGitFolder(worktree);
   if (!own) return null;
-  if (repositoryHome(worktree) === worktree) return FIRST_WORKTREE;
+  if (home === worktree) return FIRST_WORKTREE;
   return existsSync(own) ? textOf(join(own, KEY_FILE)) : null;
 }
 

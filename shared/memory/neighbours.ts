@@ -2,11 +2,18 @@
 // in place, and from the repository's store once that worktree has gone. What git checked out stays with its branch.
 import { existsSync, lstatSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { keepFile, makeKeptFolder, type Worktree, whereWritable, worktreesOf } from "../base/kept.ts";
+import { keepFile, makeKeptFolder, type Worktree, type Worktrees, whereWritable, worktreesOf } from "../base/kept.ts";
 import { ownGitFolder, repositoryHome, resolveInside } from "../base/workspace.ts";
 import { objectOf, parseJson, stringOf } from "../schema/json.ts";
 import { KEPT_MEMORIES, MEMORY_FOLDER } from "./places.ts";
 import { FILE_BYTES_LIMIT } from "./record.ts";
+
+interface Written {
+  folder: string;
+  names: string[];
+  /** Git's index, where it had to tell. */
+  index?: string;
+}
 
 /** Editors and macOS leave hidden companions, such as `.#x.json` and `._x.json`. */
 const MEMORY_NAME = /^[^.].*\.json$/is;
@@ -16,14 +23,11 @@ export function memoryNames(folder: string | null): string[] {
   return isFolder ? readdirSync(folder).filter((name) => MEMORY_NAME.test(name)) : [];
 }
 
-/** The files of the memories that were written in the repository's other worktrees. */
-export function neighboursFiles(workspace: string, ownNames: ReadonlySet<string>): string[] {
-  const { live, removed } = worktreesOf(workspace);
-  const inPlace = live.slice(1).flatMap((worktree) => {
-    const folder = folderOf(worktree);
-    return folder ? writtenIn(worktree, ownNames).map((name) => join(folder, name)) : [];
-  });
-  return [...inPlace, ...removed.flatMap(keptFiles)];
+/** The memories that were written in the repository's other worktrees. */
+export function neighboursOf({ live, removed }: Worktrees, ownNames: ReadonlySet<string>): Written[] {
+  const inPlace = live.slice(1).flatMap((worktree) => writtenIn(worktree, ownNames) ?? []);
+  const left = removed.map(({ kept }) => join(kept, KEPT_MEMORIES));
+  return [...inPlace, ...left.map((folder) => ({ folder, names: memoryNames(folder) }))];
 }
 
 /** Of two files of one memory, whether the first holds the later version. */
@@ -41,11 +45,9 @@ export function keepMemory(workspace: string, file: string): void {
 /** Every other file that would bring a deleted memory back: the neighbours' versions, and all that the store keeps. */
 export function copiesOf(workspace: string, name: string): string[] {
   const { live, removed } = worktreesOf(workspace);
+  const holders = neighboursOf({ live, removed }, new Set()).filter(({ names }) => names.includes(name));
   const kept = [...live, ...removed].flatMap(({ kept }) => (kept ? [join(kept, KEPT_MEMORIES, name)] : []));
-  return [
-    ...neighboursFiles(workspace, new Set()).filter((file) => basename(file) === name),
-    ...kept.filter(existsSync),
-  ];
+  return [...holders.map(({ folder }) => join(folder, name)), ...kept.filter(existsSync)];
 }
 
 /** The part of `keepAllMemories` that a session's start has time for. The first worktree cannot be removed. */
@@ -71,7 +73,7 @@ function keepMemoriesOf(worktree: Worktree, hasNeighbours: boolean): void {
   if (!hasNeighbours && isFirst(worktree)) return;
   keepIn(
     worktree,
-    writtenIn(worktree, new Set()).map((name) => join(folder, name)),
+    (writtenIn(worktree, new Set())?.names ?? []).map((name) => join(folder, name)),
   );
 }
 
@@ -89,20 +91,24 @@ function handOver(copy: string, live: readonly Worktree[]): void {
 }
 
 /** What we wrote there, and what git does not track there. Of the latter, `passedOver` need not be looked up. */
-function writtenIn(worktree: Worktree, passedOver: ReadonlySet<string>): string[] {
+function writtenIn(worktree: Worktree, passedOver: ReadonlySet<string>): Written | undefined {
+  const folder = folderOf(worktree);
+  if (!folder) return undefined;
   const kept = new Set(memoryNames(worktree.kept && join(worktree.kept, KEPT_MEMORIES)));
-  const names = memoryNames(folderOf(worktree));
-  const unknown = names.filter((name) => !kept.has(name) && !passedOver.has(name));
-  const tracked = unknown.length > 0 ? trackedNames(worktree.path) : new Set();
-  return [...names.filter((name) => kept.has(name)), ...unknown.filter((name) => !tracked.has(name))];
+  const all = memoryNames(folder);
+  const ours = all.filter((name) => kept.has(name));
+  const unknown = all.filter((name) => !kept.has(name) && !passedOver.has(name));
+  if (unknown.length === 0) return { folder, names: ours };
+  const index = join(ownGitFolder(worktree.path) ?? worktree.path, "index");
+  const tracked = trackedNames(index);
+  return { folder, names: [...ours, ...unknown.filter((name) => !tracked.has(name))], index };
 }
 
 /**
  * Read from git's index, as a hook has no time to run git. An index that does not spell its paths out names none,
  * and then the branch's memories are shared too, under the same rules of trust.
  */
-function trackedNames(worktree: string): Set<string> {
-  const file = join(ownGitFolder(worktree) ?? worktree, "index");
+function trackedNames(file: string): Set<string> {
   const index = existsSync(file) ? readFileSync(file) : Buffer.alloc(0);
   const folder = `${MEMORY_FOLDER}/`;
   const names = new Set<string>();

@@ -1,10 +1,11 @@
 // The memories that one workspace sees, with their search index. The files are the truth; this follows them.
 import { existsSync, lstatSync, readFileSync, rmSync, type Stats, statSync } from "node:fs";
-import { basename, dirname, join, sep } from "node:path";
+import { basename, join, sep } from "node:path";
 import { explainDiskFailure, HandoffError, messageOf } from "../base/errors.ts";
 import { OWNER_ONLY_FILE, replaceFile } from "../base/files.ts";
 import { size } from "../text/plural.ts";
-import { copiesOf, isLater, keepMemory, memoryNames, neighboursFiles } from "./neighbours.ts";
+import { listMemories, stampOf } from "./listing.ts";
+import { copiesOf, keepMemory } from "./neighbours.ts";
 import { MEMORY_FOLDER, makeStateFolder, projectPath, statePath } from "./places.ts";
 import { FILE_BYTES_LIMIT, type Memory, memoryFile, readMemory, writeMemory } from "./record.ts";
 import {
@@ -55,7 +56,7 @@ export interface Store {
   folderStamp: string;
 }
 
-const RESCAN_MS = 1000;
+const RESCAN_SECONDS = 1;
 const OPEN_STORES = 8;
 const CANDIDATES_SHOWN = 5;
 const DAMAGED_SHOWN = 20;
@@ -66,8 +67,8 @@ const stores = new Map<string, Store>();
 /** A new or removed file is seen at once. An edit in place, or a neighbour's change, takes a second or `fresh`. */
 export function openStore(workspace: string, { fresh = false } = {}): Store {
   const store = stores.get(workspace) ?? loadStore(workspace);
-  const due = fresh || performance.now() - store.scannedAt >= RESCAN_MS || folderStamp(store) !== store.folderStamp;
-  if (due) scan(store);
+  const due = fresh || process.uptime() - store.scannedAt >= RESCAN_SECONDS || folderStamp(store) !== store.folderStamp;
+  if (due) scan(store, fresh);
   const worthWriting =
     due && store.unwritten > Math.max(WORTH_WRITING.least, store.entries.length * WORTH_WRITING.share);
   if (worthWriting || store.slots.size < store.entries.length) pack(store);
@@ -168,35 +169,26 @@ function loadStore(workspace: string): Store {
   return store;
 }
 
-function scan(store: Store): void {
+function scan(store: Store, fresh: boolean): void {
   store.folder = projectPath(store.workspace, MEMORY_FOLDER);
   store.folderStamp = folderStamp(store);
   const known = store.slots;
   store.slots = new Map();
   store.damaged = [];
   store.elsewhere = new Map();
-  for (const [name, folder] of latestFiles(store)) {
-    const id = name.slice(0, -".json".length);
-    const path = folder + sep + name;
-    if (folder !== store.folder) store.elsewhere.set(id, folder);
-    const stats = lstatSync(path, { throwIfNoEntry: false });
-    const slot = known.get(id) ?? -1;
-    if (!stats) continue;
-    if (store.entries[slot]?.stamp === stampOf(stats)) store.slots.set(id, slot);
-    else readEntry(store, id, path, stats);
+  for (const [folder, names] of listMemories(store.workspace, store.folder, { fresh })) {
+    for (const name of names) {
+      const id = name.slice(0, -".json".length);
+      const path = folder + sep + name;
+      if (folder !== store.folder) store.elsewhere.set(id, folder);
+      const stats = lstatSync(path, { throwIfNoEntry: false });
+      const slot = known.get(id) ?? -1;
+      if (!stats) continue;
+      if (store.entries[slot]?.stamp === stampOf(stats)) store.slots.set(id, slot);
+      else readEntry(store, id, path, stats);
+    }
   }
-  store.scannedAt = performance.now();
-}
-
-/** The folder of each file's latest version, by its name. Of equals, our own. */
-function latestFiles({ workspace, folder }: Store): Map<string, string> {
-  const folders = new Map(memoryNames(folder).map((name) => [name, folder]));
-  for (const file of neighboursFiles(workspace, new Set(folders.keys()))) {
-    const name = basename(file);
-    const known = folders.get(name);
-    if (!known || isLater(file, join(known, name))) folders.set(name, dirname(file));
-  }
-  return folders;
+  store.scannedAt = process.uptime();
 }
 
 function readEntry(store: Store, id: string, path: string, stats: Stats): void {
@@ -268,8 +260,4 @@ function slotsOf(entries: readonly Entry[]): Map<string, number> {
 function folderStamp({ folder }: Store): string {
   const stats = statSync(folder, { throwIfNoEntry: false });
   return stats ? stampOf(stats) : "";
-}
-
-function stampOf({ ino, ctimeMs, size }: Stats): string {
-  return `${ino} ${ctimeMs} ${size}`;
 }
