@@ -14,6 +14,7 @@ import { topOf } from "../../shared/packet/publish.ts";
 import { splitAtDashes } from "./agent-arguments.ts";
 import { EXPORT_FLAG_FORMS, exportFlags, exportInTerminal, offerMemoriesOf } from "./export.ts";
 import { kebabCase } from "./field-help.ts";
+import { keepStoredWork } from "./keep.ts";
 import { note } from "./output.ts";
 import { packetPrompt } from "./packet-prompt.ts";
 import { offerLine } from "./pasted-prompt.ts";
@@ -51,6 +52,8 @@ export const continueOperation = defineOperation({
     if (!program || print) return { ok: true, packet_id, cwd, command: agent.launch.program, args };
     note(`Starting ${agent.name} on packet ${packet_id}.`);
     process.exitCode = await runAgent(program, args, cwd);
+    // The agent may have had a sandbox.
+    await keepStoredWork(workspace);
     // Not before the agent, which would keep the user waiting and then cover the screen.
     if (exported && process.exitCode === 0) await offerMemoriesOf(exported, { asks: true });
     return undefined;

@@ -85,11 +85,10 @@ async function runCommand(
   if (cli?.failed?.(result)) process.exitCode = 1;
 }
 
-/** A command that needs what could not be kept says so itself. */
 async function keepWhatLiesInWorktrees({ workspace }: OperationContext): Promise<void> {
   if (repositoryHome(workspace) === workspace && allWorktrees(workspace).length === 1) return;
   const { keepStoredWork } = await import("./keep.ts");
-  await keepStoredWork(workspace).catch(() => undefined);
+  await keepStoredWork(workspace);
 }
 
 function commandFields(operation: Operation): Field[] {

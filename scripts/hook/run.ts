@@ -6,7 +6,7 @@ import { DIALECTS, USUAL_CALLER } from "../../shared/agents/hooking/dialects.ts"
 import { adoptRememberedPlaces, isUnderRun, settingsFile } from "../../shared/base/environment.ts";
 import { messageOf } from "../../shared/base/errors.ts";
 import { readTextFile } from "../../shared/base/files.ts";
-import { whereWritable } from "../../shared/base/kept.ts";
+import { takeUnkeptMark, whereWritable } from "../../shared/base/kept.ts";
 import { noteWorktrees } from "../../shared/base/past-worktrees.ts";
 import { findWorkspace, isWithin, ownGitFolder, worktreeHolding } from "../../shared/base/workspace.ts";
 import { hasMemory } from "../../shared/memory/places.ts";
@@ -22,7 +22,10 @@ export async function runHook(caller: string = USUAL_CALLER): Promise<void> {
     if (!dialect) throw new Error(`"${caller}" has no hooks. Use one of: ${[...DIALECTS.keys()].join(", ")}.`);
     const input = parseJson(readTextFile(0));
     if (!isObject(input)) throw new Error('expected the JSON of a hook on standard input. "setup" installs it.');
-    const answers = await answersTo({ caller, input, workspace: projectOf(dialect, input) }, dialect);
+    const workspace = projectOf(dialect, input);
+    // A hook runs outside the sandbox of the agent's commands.
+    if (takeUnkeptMark(workspace)) await (await import("../cli/keep.ts")).keepStoredWork(workspace);
+    const answers = await answersTo({ caller, input, workspace }, dialect);
     printAnswers(input, answers, dialect);
   } catch (error) {
     writeFileSync(2, `handoff hook: ${messageOf(error)}\n`);

@@ -16,6 +16,7 @@ import type { ExportResult } from "../../shared/export/options.ts";
 import { exportRemarks } from "../../shared/export/report.ts";
 import { writerNamed } from "../cli/brief-with.ts";
 import { exportInTerminal, offerMemoriesOf } from "../cli/export.ts";
+import { keepStoredWork } from "../cli/keep.ts";
 import { note } from "../cli/output.ts";
 import { packetPrompt } from "../cli/packet-prompt.ts";
 import { offerLine } from "../cli/pasted-prompt.ts";
@@ -90,6 +91,8 @@ async function passWorkOn(run: Run): Promise<number> {
   let args = member === run.members[0] ? run.firstArgs : [];
   for (;;) {
     const { exitCode, session, limit, endedByUs } = await runMember(run, member, args, work);
+    // The agent may have had a sandbox.
+    await keepStoredWork(work.workspace);
     if (session || exitCode === 0) run.byHand = undefined;
     if (!session && exitCode !== 0 && run.task !== undefined && !run.stopped.signal.aborted) {
       note(

@@ -1,7 +1,9 @@
 // A patch leaves its files uncommitted, as an edit by hand does. So a teammate's memories are marked as they come.
+import { git } from "../base/git.ts";
+import { findWorkspace } from "../base/workspace.ts";
 import { hasMemory } from "./places.ts";
 import { memoriesOf, openStore } from "./store.ts";
-import { recordArrived } from "./trust.ts";
+import { recordArrived, recordPatched } from "./trust.ts";
 
 /** Runs work that puts someone else's files in a worktree. The memories that it brings wait for the user's trust. */
 export async function markingArrivals<Result extends { worktree: string }>(
@@ -18,4 +20,10 @@ export async function markingArrivals<Result extends { worktree: string }>(
     now.filter(({ content_hash }) => !known.has(content_hash)),
   );
   return result;
+}
+
+/** For a patch that the user may apply with git. Git names its files, as the sender's own list may leave one out. */
+export async function markPatchedMemories(workspace: string, patchFile: string): Promise<void> {
+  const listing = await git(findWorkspace(workspace), ["apply", "--numstat", "-z", patchFile]);
+  recordPatched(workspace, listing?.split(/[\0\t]/) ?? []);
 }

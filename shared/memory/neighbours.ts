@@ -2,7 +2,15 @@
 // in place, and from the repository's store once that worktree has gone. What git checked out stays with its branch.
 import { existsSync, lstatSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { keepFile, makeKeptFolder, type Worktree, type Worktrees, whereWritable, worktreesOf } from "../base/kept.ts";
+import {
+  keepFile,
+  keepOrMark,
+  makeKeptFolder,
+  type Worktree,
+  type Worktrees,
+  whereWritable,
+  worktreesOf,
+} from "../base/kept.ts";
 import { ownGitFolder, repositoryHome, resolveInside } from "../base/workspace.ts";
 import { objectOf, parseJson, stringOf } from "../schema/json.ts";
 import { KEPT_MEMORIES, MEMORY_FOLDER } from "./places.ts";
@@ -39,7 +47,7 @@ export function isLater(file: string, other: string): boolean {
 /** For a file that we have just written, in any worktree. */
 export function keepMemory(workspace: string, file: string): void {
   const holder = worktreesOf(workspace).live.find((worktree) => folderOf(worktree) === dirname(file));
-  if (holder) whereWritable(() => keepIn(holder, [file]));
+  if (holder) keepOrMark(holder.path, () => keepIn(holder, [file]));
 }
 
 /** Every other file that would bring a deleted memory back: the neighbours' versions, and all that the store keeps. */

@@ -9,7 +9,7 @@ import { repositoryHome, resolveInside, STORE_FOLDER } from "../base/workspace.t
 export const MEMORY_FOLDER = ".handoff/memory";
 /** In a worktree's folder of the repository's store. */
 export const KEPT_MEMORIES = "memory";
-const STATE_FOLDER = `${STORE_FOLDER}/memory`;
+export const STATE_FOLDER = `${STORE_FOLDER}/memory`;
 
 /** In any worktree of the repository. */
 export function hasMemory(workspace: string): boolean {

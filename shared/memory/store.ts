@@ -3,6 +3,7 @@ import { existsSync, lstatSync, readFileSync, rmSync, type Stats, statSync } fro
 import { basename, join, sep } from "node:path";
 import { explainDiskFailure, HandoffError, messageOf } from "../base/errors.ts";
 import { OWNER_ONLY_FILE, replaceFile } from "../base/files.ts";
+import { keepOrMark } from "../base/kept.ts";
 import { size } from "../text/plural.ts";
 import { listMemories, stampOf } from "./listing.ts";
 import { copiesOf, keepMemory } from "./neighbours.ts";
@@ -119,19 +120,22 @@ export function putMemory(store: Store, memory: Memory): void {
 /** Call under the lock. */
 export function dropMemory(store: Store, id: string): void {
   const own = memoryFile(store.folder, id);
-  for (const file of copiesOf(store.workspace, basename(own))) removeCopy(file, store.elsewhere.has(id));
+  const copies = copiesOf(store.workspace, basename(own));
+  const isOwn = !store.elsewhere.has(id);
+  if (!isOwn) copies.forEach(removeCopy);
   rmSync(own, { force: true });
+  // A sandbox may still delete its own worktree's memory. The store's link is then dropped from outside.
+  if (isOwn) for (const file of copies) keepOrMark(store.workspace, () => removeCopy(file));
   store.elsewhere.delete(id);
   store.slots.delete(id);
   store.folderStamp = folderStamp(store);
 }
 
-/** A sandbox may still delete its own worktree's memory. The next command outside it then drops the store's link. */
-function removeCopy(file: string, isNeeded: boolean): void {
+function removeCopy(file: string): void {
   try {
     rmSync(file, { force: true });
   } catch (error) {
-    if (isNeeded) throw explainDiskFailure(error, file);
+    throw explainDiskFailure(error, file);
   }
 }
 

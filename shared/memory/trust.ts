@@ -1,13 +1,15 @@
 // Text that came with a repository must not reach a model unasked. What the user vouched for is kept in the user's own
 // folder, one file a repository. Lines are only appended, so writers in several worktrees lose nothing.
-import { appendFileSync, existsSync, mkdirSync, statSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join, normalize } from "node:path";
 import { userConfigFolder } from "../base/environment.ts";
 import { explainDiskFailure, HandoffError } from "../base/errors.ts";
 import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER, readTextFile } from "../base/files.ts";
+import { whereWritable } from "../base/kept.ts";
 import { allWorktrees, findWorkspace, primaryWorktree, repositoryHome } from "../base/workspace.ts";
-import { MEMORY_FOLDER } from "./places.ts";
-import type { Memory } from "./record.ts";
+import { objectOf, parseJson } from "../schema/json.ts";
+import { MEMORY_FOLDER, makeStateSubfolder, STATE_FOLDER, statePath } from "./places.ts";
+import { type Memory, memoryFile } from "./record.ts";
 import { loadMemorySettings } from "./settings.ts";
 import { folderOf, memoriesOf, openStore, type Store } from "./store.ts";
 
@@ -23,11 +25,17 @@ export interface Trust {
   vouchedHashes: Set<string>;
   /** Texts that came by git. They never count as an edit by hand, even once a reset has made them look like one. */
   arrivedHashes: Set<string>;
+  /** Memories that an unpacked patch would change. No change to their files counts as an edit by hand. */
+  patchedIds: Set<string>;
 }
 
 let lastRead: { stamp: string; trust: Trust } | undefined;
+/** A long-lived host asks at every query. A list of entries only grows, or is replaced. */
+let lastSettled: { trust: Trust; entries: Store["entries"]; count: number } | undefined;
 
 const GIT_DEADLINE_MS = 2000;
+const SAVED_IN_SANDBOX = "saved-in-sandbox";
+const MEMORY_PATH = /(?:^|\/)\.handoff\/memory\/([^/\r\n]+)\.json$/i;
 const READ_ONLY_CODES: unknown[] = ["EROFS", "EACCES", "EPERM"];
 /** The part of a long name that becomes a folder. File systems allow 255 bytes, and ".txt" stays whole. */
 const FOLDER_NAME = /(.{200})(?=.{4})/;
@@ -40,13 +48,17 @@ export function isTrusted({ decision, savedHashes, vouchedHashes }: Trust, { con
 export async function currentTrust(store: Store): Promise<Trust> {
   const { workspace, entries } = store;
   const trust = readTrust(workspace);
-  const { decision, savedIds, arrivedHashes } = trust;
+  if (lastSettled?.trust === trust && lastSettled.entries === entries && lastSettled.count === entries.length)
+    return trust;
+  const { decision, savedIds, arrivedHashes, patchedIds } = trust;
   const unknown = entries.filter(
     ({ memory }) =>
       !isTrusted(trust, memory) &&
       !arrivedHashes.has(memory.content_hash) &&
+      !patchedIds.has(memory.id) &&
       (decision === "trusted" || savedIds.has(memory.id)),
   );
+  if (unknown.length === 0) lastSettled = { trust, entries, count: entries.length };
   if (unknown.length === 0) return trust;
   const folders = new Set(unknown.map(({ memory }) => folderOf(store, memory.id)));
   const edited = new Map<string, Awaited<ReturnType<typeof editedHere>>>();
@@ -57,7 +69,7 @@ export async function currentTrust(store: Store): Promise<Trust> {
   const lines = unknown.flatMap(({ memory }) => {
     const wasEditedHere = edited.get(folderOf(store, memory.id));
     if (!wasEditedHere) return [];
-    if (!wasEditedHere(memory.id)) return `arrived ${memory.content_hash}`;
+    if (!wasEditedHere(memory.id) || wasSavedElsewhere(store, memory)) return `arrived ${memory.content_hash}`;
     return savedIds.has(memory.id) ? savedLine(memory) : `vouched ${memory.content_hash}`;
   });
   if (lines.length === 0) return trust;
@@ -75,7 +87,22 @@ export async function awaitingTrust(workspace: string): Promise<{ waiting: Memor
 
 /** Tells whether the memory is now trusted. It need not be where the user's folder is read-only. */
 export function recordSaved(workspace: string, memory: Memory): boolean {
-  return appendIfWritable(workspace, [savedLine(memory)]) || isTrusted(readTrust(workspace), memory);
+  if (appendIfWritable(workspace, [savedLine(memory)])) return true;
+  whereWritable(() => {
+    makeStateSubfolder(workspace, statePath(workspace, SAVED_IN_SANDBOX));
+    writeFileSync(statePath(workspace, `${SAVED_IN_SANDBOX}/${memory.content_hash}`), "");
+  });
+  return isTrusted(readTrust(workspace), memory);
+}
+
+/** For the paths that a teammate's patch changes, which the user may apply at any later time. */
+export function recordPatched(workspace: string, paths: readonly string[]): void {
+  const ids = paths.flatMap((path) => MEMORY_PATH.exec(path)?.[1] ?? []);
+  if (ids.length > 0)
+    appendIfWritable(
+      workspace,
+      ids.map((id) => `patched ${id}`),
+    );
 }
 
 /** These never count as written by hand. */
@@ -109,6 +136,7 @@ export function readTrust(workspace: string): Trust {
     savedIds: new Set(),
     vouchedHashes: new Set(),
     arrivedHashes: new Set(),
+    patchedIds: new Set(),
   };
   lastRead = {
     stamp,
@@ -124,6 +152,7 @@ function withLines(trust: Trust, lines: readonly string[]): Trust {
   for (const line of lines) {
     const [word, hash = ""] = line.split(" ", 2);
     if (word === "trusted" || word === "always" || word === "declined") trust.decision = word;
+    if (word === "patched") trust.patchedIds.add(line.slice(`${word} `.length));
     if (word === "declined") trust.vouchedHashes.clear();
     if (word === "vouched") trust.vouchedHashes.add(hash);
     if (word === "arrived") trust.arrivedHashes.add(hash);
@@ -164,6 +193,19 @@ function trustFile(home: string): string {
   const name = `${encodeURIComponent(home.toWellFormed())}.txt`;
   // The name spells out the path, so no two repositories can share it. A long one continues in subfolders.
   return join(userConfigFolder(), "trust", ...name.split(FOLDER_NAME));
+}
+
+/**
+ * A patch or a copy leaves a file uncommitted, as an editor does. But only a save writes the text's hash beside it, and
+ * a save on this machine has left a record.
+ */
+function wasSavedElsewhere(store: Store, { id, content_hash }: Memory): boolean {
+  const file = memoryFile(folderOf(store, id), id);
+  const stored = existsSync(file) && objectOf(parseJson(readTextFile(file))).content_hash;
+  if (stored !== content_hash) return false;
+  const isRecordedIn = (worktree: string): boolean =>
+    existsSync(join(worktree, STATE_FOLDER, SAVED_IN_SANDBOX, content_hash));
+  return !allWorktrees(store.workspace).some(isRecordedIn);
 }
 
 /** Tells, by id, whether a memory's file holds text that git did not put there. Undefined when git cannot say. */

@@ -8,6 +8,7 @@ import { createGunzip } from "node:zlib";
 import { codeOf, explainDiskFailure, HandoffError } from "../base/errors.ts";
 import { OWNER_ONLY_FILE } from "../base/files.ts";
 import { withAsyncStaging } from "../base/staging.ts";
+import { markPatchedMemories } from "../memory/arrivals.ts";
 import { BUNDLE_FILE, PATCH_FILE } from "../packet/layout.ts";
 import { packetsFolder } from "../packet/publish.ts";
 import { chunksFrom, damaged } from "../packet/read/file.ts";
@@ -67,11 +68,13 @@ export async function unpackPacket(
       if (bundle) writeFileSync(join(folder, BUNDLE_FILE), bundle, { mode: OWNER_ONLY_FILE });
     };
     const stored = await storeForeign(workspace, { ...newest, digest }, { origin, from, addFiles });
+    const patchFile = hasPatch ? join(stored.folder, PATCH_FILE) : null;
+    if (patchFile) await markPatchedMemories(workspace, patchFile);
     return {
       ...stored,
       ancestors,
       changes,
-      patch_file: hasPatch ? join(stored.folder, PATCH_FILE) : null,
+      patch_file: patchFile,
       bundle_file: bundle && join(stored.folder, BUNDLE_FILE),
     };
   }).catch((error: unknown) => {

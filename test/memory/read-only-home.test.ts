@@ -42,3 +42,11 @@ test.runIf(canMount)("with a read-only HOME an edit by hand still counts, and do
   expect(await trusted(inside)).toEqual([true]);
   expect(await inside("doctor")).toMatchObject({ code: 0, stdout: expect.stringContaining("ok    memory: 1 memory") });
 });
+
+test.runIf(canMount)("in a trusted repository, what was saved with a read-only HOME is the user's own", async () => {
+  const { inside, outside, trusted } = await sandboxedProject();
+  await outside("memory", "save", "Webhooks arrive twice.");
+  await outside("memory", "trust");
+  await inside("memory", "save", PRICES);
+  expect(await trusted(outside)).toEqual([true, true]);
+});

@@ -1,3 +1,4 @@
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { MIGRATIONS, memoryProject, PRICES } from "../support/memory.ts";
@@ -70,6 +71,37 @@ test("trust covers what is there and what is written here, and what git brings l
   expect(await prompt("migrations")).toContain(MIGRATIONS);
   expect(await prompt("thumbnails")).toContain("resized nightly");
   expect((await cli("memory", "trust", "--always", "--revoke")).code).toBe(2);
+});
+
+test("what a teammate saved waits for trust when its patch is applied by hand", async () => {
+  const mine = await memoryProject([PRICES]);
+  commit(mine.workspace);
+  await mine.cli("memory", "trust");
+  const theirs = await cloneOf(mine);
+  await theirs.save({ text: "Use fractional cents.", merge_into: mine.ids[0] });
+  await theirs.save(MIGRATIONS);
+  git(theirs.workspace, "add", "-A");
+  const patch = join(scratch(), "work.patch");
+  writeFileSync(patch, `${git(theirs.workspace, "diff", "--cached")}\n`);
+  git(mine.workspace, "apply", patch);
+  expect((await mine.list()).map(({ trusted }) => trusted)).toEqual([false, false]);
+  await mine.cli("memory", "trust");
+  expect(await mine.prompt("migrations")).toContain(MIGRATIONS);
+});
+
+test("whatever a pack's patch brings waits for trust, also by the printed git command", async () => {
+  const mine = await memoryProject([PRICES]);
+  commit(mine.workspace);
+  await mine.cli("memory", "trust");
+  const theirs = await cloneOf(mine);
+  theirs.write({ [mine.ids[0]]: { text: "Use fractional cents." }, "規則 1": { text: MIGRATIONS, pinned: true } });
+  const pack = join(scratch(), "work.handoff");
+  await theirs.cli("export", join(import.meta.dirname, "../../fixtures/demo-session.jsonl"));
+  await theirs.cli("pack", "--changes", "--out", pack);
+  git(mine.workspace, "apply", JSON.parse((await mine.cli("unpack", pack, "--json")).stdout).patch_file);
+  mine.write({ mine: { text: "Webhooks arrive twice." } });
+  const trusted = Object.fromEntries((await mine.list()).map(({ text, trusted }) => [text, trusted]));
+  expect(trusted).toEqual({ "Use fractional cents.": false, [MIGRATIONS]: false, "Webhooks arrive twice.": true });
 });
 
 test("a copy of a trusted text brings no words of its own in its file name", async () => {

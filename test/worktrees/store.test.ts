@@ -1,11 +1,13 @@
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { setTimeout as sleep } from "node:timers/promises";
+import { describe, expect, test, vi } from "vitest";
 import { repositoryStore } from "../../shared/base/workspace.ts";
 import { closeTaskStores, listPackets, prunePackets, verifyPacket } from "../../shared/index.ts";
 import { remove, save } from "../../shared/memory/edit.ts";
 import { list } from "../../shared/memory/recall.ts";
 import { handoff } from "../support/cli.ts";
+import { stdioClient } from "../support/mcp.ts";
 import { packetIn } from "../support/receiving.ts";
 import { git, repository, scratch, writeFiles } from "../support/scratch.ts";
 import { addWorktree, commitFiles, taskProject, tasksIn } from "../support/tasks.ts";
@@ -165,4 +167,64 @@ test.runIf(canSandbox)("a sandbox reads the store and writes in its own worktree
   removeWorktree(first, side);
   expect(await texts(first)).toContain(PRICES);
   expect(await packetIds(first)).toHaveLength(1);
+});
+
+describe.runIf(canSandbox)("what a sandbox wrote or deleted is kept with no command", () => {
+  async function sandboxedWork(first, side) {
+    const { id } = await save(side, { text: "Deleted in the sandbox." });
+    await withReadOnly(first, ["memory", "delete", id], side);
+    await withReadOnly(first, ["memory", "save", PRICES], side);
+    await withReadOnly(first, ["export", join(import.meta.dirname, "../../fixtures/demo-session.jsonl")], side);
+  }
+
+  async function expectKept(first, side) {
+    removeWorktree(first, side);
+    expect(await texts(first)).toEqual([PRICES]);
+    expect(await packetIds(first)).toHaveLength(1);
+  }
+
+  test("by the agent's next hook", async () => {
+    const [first, side] = LAYOUTS["a clone"]();
+    await sandboxedWork(first, side);
+    expect(git(side, "status", "--porcelain")).toBe("?? .handoff/");
+    await handoff(["hook", "codex"], { input: JSON.stringify({ hook_event_name: "SessionEnd", cwd: side }) });
+    await expectKept(first, side);
+  });
+
+  test("by the agent's MCP server, while it runs", async () => {
+    const [first, side] = LAYOUTS["a clone"]();
+    await stdioClient(side);
+    await sandboxedWork(first, side);
+    await vi.waitFor(() => expect(storedText(first)).toContain('"handoff_version"'), { timeout: 20_000 });
+    await expectKept(first, side);
+  });
+});
+
+test("a large store's remembered listing follows saves, deletions and checkouts next door", async () => {
+  const [first, side] = LAYOUTS["a clone"]();
+  const notes = Array.from({ length: 120 }, (_, n) => [
+    `.handoff/memory/n${n}.json`,
+    `{"text":"Keep topic${n} apart."}`,
+  ]);
+  writeFiles(first, Object.fromEntries(notes));
+  await handoff(["memory", "trust", "--always"], { cwd: first });
+  const listing = join(side, ".task-state/memory/listing");
+  const settled = async (prompt) => {
+    await sleep(100);
+    await injected(side, prompt);
+    expect(existsSync(listing)).toBe(true);
+    return injected(side, prompt);
+  };
+  expect(await settled("topic7")).toContain("Keep topic7");
+  await save(first, { text: PRICES, merge_into: "n77" });
+  await remove(first, "n88");
+  expect(await injected(side, "topic77 topic88")).not.toMatch(/topic77|topic88/);
+  expect(await settled("cents")).toContain(PRICES);
+  const third = addWorktree(first, "third");
+  writeFiles(third, byHand("Webhooks arrive twice."));
+  expect(await settled("webhooks")).toContain("Webhooks arrive");
+  git(third, "add", ".");
+  expect(await injected(side, "webhooks")).toBe("");
+  writeFileSync(listing, '{"listing":');
+  expect(await injected(side, "topic9")).toContain("Keep topic9");
 });

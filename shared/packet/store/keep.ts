@@ -5,6 +5,7 @@ import {
   foldersIn,
   isKept,
   keepFile,
+  keepOrMark,
   makeKeptFolder,
   type Worktree,
   whereWritable,
@@ -19,12 +20,14 @@ export const KEPT_PACKETS = "packets";
 /** For a packet that we have just written. One that `--out` put outside `.handoffs/` is the user's to keep. */
 export function keepPacket(worktree: string, folder: string): void {
   if (repositoryHome(worktree) === worktree || dirname(folder) !== resolveInside(worktree, PACKETS_FOLDER)) return;
-  whereWritable(() => {
-    const copy = join(makeKeptFolder(worktree), KEPT_PACKETS, basename(folder));
-    const others = readdirSync(folder).filter((name) => name !== JSON_FILE && name !== PAGE_FILE);
-    // A folder is a packet once it has this file, so one that is half kept never lacks its record of arrival.
-    for (const name of [...others, JSON_FILE]) keepFile(join(folder, name), join(copy, name));
-  });
+  keepOrMark(worktree, () => linkPacket(worktree, folder));
+}
+
+function linkPacket(worktree: string, folder: string): void {
+  const copy = join(makeKeptFolder(worktree), KEPT_PACKETS, basename(folder));
+  const others = readdirSync(folder).filter((name) => name !== JSON_FILE && name !== PAGE_FILE);
+  // A folder is a packet once it has this file, so one that is half kept never lacks its record of arrival.
+  for (const name of [...others, JSON_FILE]) keepFile(join(folder, name), join(copy, name));
 }
 
 /** Keeps what a sandbox or an earlier release could not, and lets go of what was deleted from a live worktree. */
@@ -52,7 +55,7 @@ async function keepPacketsOf({ path, kept }: Worktree): Promise<void> {
   if (due.length === 0) return;
   // Once its worktree had gone, a packet that came by git would pass for one of the user's own.
   const tracking = await trackingIn(store);
-  for (const name of due) if (!tracking(name)) keepPacket(path, join(store, name));
+  for (const name of due) if (!tracking(name)) whereWritable(() => linkPacket(path, join(store, name)));
 }
 
 function dropDeleted(worktree: string, store: string, copies: string): void {
