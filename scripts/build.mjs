@@ -19,7 +19,6 @@ const ONE_FILE_EACH = [
   "scripts/hook/memory.ts",
   "scripts/cli/program.ts",
   "scripts/cli/export.ts",
-  "scripts/cli/memory-offer.ts",
   "shared/packet/operations.ts",
   "shared/search/sources/read.ts",
   "shared/search/sources/thread.ts",

@@ -12,9 +12,10 @@ import type { ExportResult } from "../../shared/export/options.ts";
 import { exportRemarks } from "../../shared/export/report.ts";
 import { topOf } from "../../shared/packet/publish.ts";
 import { splitAtDashes } from "./agent-arguments.ts";
-import { EXPORT_FLAG_FORMS, exportFlags, exportInTerminal, offerMemoriesOf } from "./export.ts";
+import { EXPORT_FLAG_FORMS, exportFlags, exportInTerminal } from "./export.ts";
 import { kebabCase } from "./field-help.ts";
 import { keepStoredWork } from "./keep.ts";
+import { offerMemories } from "./memory-offer.ts";
 import { note } from "./output.ts";
 import { packetPrompt } from "./packet-prompt.ts";
 import { offerLine } from "./pasted-prompt.ts";
@@ -55,7 +56,7 @@ export const continueOperation = defineOperation({
     // The agent may have had a sandbox.
     await keepStoredWork(workspace);
     // Not before the agent, which would keep the user waiting and then cover the screen.
-    if (exported && process.exitCode === 0) await offerMemoriesOf(exported, { asks: true });
+    if (exported && process.exitCode === 0) await offerMemories(exported, { asks: true });
     return undefined;
   },
   cli: {

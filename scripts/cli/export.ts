@@ -13,6 +13,7 @@ import { BUDGET_FLAG } from "../../shared/packet/briefing-text.ts";
 import { liveTaskSummary } from "../../shared/tasks/live-summary.ts";
 import { size } from "../../shared/text/plural.ts";
 import { briefingModelFor } from "./brief-with.ts";
+import { offerMemories } from "./memory-offer.ts";
 import { note } from "./output.ts";
 import { pickSession } from "./session-picker.ts";
 
@@ -83,7 +84,7 @@ export const exportOperation = defineOperation({
     text: ({ jsonFile, markdownFile }) => `${jsonFile}\n${markdownFile}`,
     json: exportSummary,
     hint: (result, { json }) => (json ? undefined : exportReport(result)),
-    afterwards: (result) => offerMemoriesOf(result, { asks: true }),
+    afterwards: (result) => offerMemories(result, { asks: true }),
   },
 });
 
@@ -128,11 +129,6 @@ export async function exportInTerminal(
   } finally {
     for (const signal of STOP_SIGNALS) process.off(signal, skipModel);
   }
-}
-
-/** Loaded only now, so that the packet's paths are printed no later for it. */
-export async function offerMemoriesOf(result: ExportResult, options: { asks: boolean }): Promise<void> {
-  await (await import("./memory-offer.ts")).offerMemories(result, options);
 }
 
 async function sessionToExport(

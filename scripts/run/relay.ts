@@ -15,8 +15,9 @@ import { isWithin } from "../../shared/base/workspace.ts";
 import type { ExportResult } from "../../shared/export/options.ts";
 import { exportRemarks } from "../../shared/export/report.ts";
 import { writerNamed } from "../cli/brief-with.ts";
-import { exportInTerminal, offerMemoriesOf } from "../cli/export.ts";
+import { exportInTerminal } from "../cli/export.ts";
 import { keepStoredWork } from "../cli/keep.ts";
+import { offerMemories } from "../cli/memory-offer.ts";
 import { note } from "../cli/output.ts";
 import { packetPrompt } from "../cli/packet-prompt.ts";
 import { offerLine } from "../cli/pasted-prompt.ts";
@@ -73,7 +74,7 @@ export async function relay(plan: Plan): Promise<number> {
   } finally {
     process.off("SIGINT", onInterrupt).off("SIGTERM", stop).off("SIGHUP", stop);
   }
-  if (run.exported && exitCode === 0) await offerMemoriesOf(run.exported, { asks: plan.task === undefined });
+  if (run.exported && exitCode === 0) await offerMemories(run.exported, { asks: plan.task === undefined });
   if (run.byHand) note(`To carry on by hand, run: ${run.byHand}`);
   return exitCode;
 }

@@ -12,7 +12,7 @@ export function subjectTerms(text: string): Set<string> {
   return new Set(subjectWords(text).map(stem));
 }
 
-export function overlapOf(one: ReadonlySet<string>, other: ReadonlySet<string>): Overlap {
+export function overlapOf<Term>(one: ReadonlySet<Term>, other: ReadonlySet<Term>): Overlap {
   const [shorter, longer] = one.size < other.size ? [one, other] : [other, one];
   let shared = 0;
   for (const term of shorter) if (longer.has(term)) shared++;

@@ -4,10 +4,12 @@ import { chooseSession, type SessionSource, sessionSource } from "../agents/disc
 import type { FoundSession } from "../agents/discovery/list-sessions.ts";
 import { formatNamed } from "../agents/list.ts";
 import { readRecords, readSessionFile } from "../agents/read-session.ts";
+import type { SessionSink } from "../agents/reading/reader.ts";
 import { loadSettings } from "../base/settings.ts";
 import { allWorktrees, workspaceAround } from "../base/workspace.ts";
 import type { LearningRedactor } from "../redact/redact.ts";
 import { userRedactor } from "../redact/user-redactor.ts";
+import type { SessionEvent } from "../schema/session.ts";
 import { type FinishedTimeline, startTimeline } from "./builder.ts";
 import { encoderThread } from "./second-thread.ts";
 
@@ -39,19 +41,25 @@ export async function withTimelineOf<Result>(
   return withTimeline(await sessionSource(session), { redactor, patterns }, (timeline) => use(timeline, session));
 }
 
-/** The timeline's text can be read only until `use` has ended. */
+/** The timeline's text can be read only until `use` has ended. With `promptsOnly`, no other message has its own. */
 export async function withTimeline<Result>(
   source: SessionSource,
-  { redactor, patterns }: UserRedaction,
+  { redactor, patterns, promptsOnly }: UserRedaction & { promptsOnly?: boolean },
   use: (timeline: FinishedTimeline) => Result | Promise<Result>,
 ): Promise<Result> {
   const thread = encoderThread(patterns);
-  const { sink, expect, finish, close } = startTimeline({
+  const {
+    sink: whole,
+    expect,
+    finish,
+    close,
+  } = startTimeline({
     spoolFolder: tmpdir(),
     redactor,
     thread,
     preview: () => ["", ""],
   });
+  const sink: SessionSink = promptsOnly ? { ...whole, emit: (event) => whole.emit(promptOrBlank(event)) } : whole;
   try {
     const read =
       "file" in source
@@ -61,4 +69,9 @@ export async function withTimeline<Result>(
   } finally {
     close();
   }
+}
+
+/** A blank keeps the message's number, and costs nothing to redact. */
+function promptOrBlank(event: SessionEvent): SessionEvent {
+  return event.role === "user" ? event : { ...event, content: event.content && "-", tool: undefined };
 }

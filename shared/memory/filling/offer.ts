@@ -13,6 +13,7 @@ import { contentHash } from "../record.ts";
 import { loadMemorySettings } from "../settings.ts";
 import { nearbyMemories } from "../similar.ts";
 import { openStore } from "../store.ts";
+import { candidatesOf } from "./candidates.ts";
 import { weightOf } from "./lasting.ts";
 import { sayTheSame } from "./repeats.ts";
 import { keep, type Suggestion, suggestionsOf } from "./suggestions.ts";
@@ -33,7 +34,8 @@ const LONGEST = 399;
 export async function offerAfterExport({ workspace, head }: ExportResult): Promise<Offer | undefined> {
   try {
     if (!loadMemorySettings(workspace).memory_enabled) return undefined;
-    const all = await suggestionsOf(workspace, head, { isOwn: true });
+    const mayLast = candidatesOf(head).some((each) => weightOf({ ...each, sessions: 1 }) > 0);
+    const all = await suggestionsOf(workspace, head, { countsSessions: mayLast });
     const said = all
       .filter((each) => weightOf(each) > 0)
       .sort((a, b) => weightOf(b) - weightOf(a) || b.evidence - a.evidence);

@@ -1,4 +1,4 @@
-// Loaded only where there is a session without a packet, as it takes most of an export's code.
+// What the user typed in a session that has no packet.
 import { sessionSource } from "../../agents/discovery/choose.ts";
 import type { FoundSession } from "../../agents/discovery/list-sessions.ts";
 import { loadSettings } from "../../base/settings.ts";
@@ -15,7 +15,7 @@ export interface Said {
 export async function promptsOfSession(workspace: string, session: FoundSession): Promise<Said[]> {
   const patterns = loadSettings().redact_patterns;
   const redactor = userRedactor(patterns, { workspace });
-  return withTimeline(await sessionSource(session), { redactor, patterns }, (timeline) =>
+  return withTimeline(await sessionSource(session), { redactor, patterns, promptsOnly: true }, (timeline) =>
     promptsOf(timeline).map(({ request, evidence, timestamp }) => ({ text: request, evidence, time: timestamp })),
   );
 }

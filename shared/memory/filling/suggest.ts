@@ -22,7 +22,7 @@ export async function suggest(
   { pin = false } = {},
 ): Promise<Suggestions> {
   const { head, entry } = await openPacket(workspace, packet);
-  const listed = await suggestionsOf(workspace, head, { isOwn: entry.origin === "local" });
+  const listed = await suggestionsOf(workspace, head, { countsSessions: entry.origin === "local" });
   const unknown = chosen.find((wanted) => !listed.some(({ number }) => number === wanted));
   if (unknown) {
     const message = `Packet ${entry.id} has no suggestion number ${unknown}. Nothing was saved. Leave out --save to see them.`;

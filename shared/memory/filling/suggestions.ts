@@ -19,9 +19,9 @@ export interface Suggestion extends Candidate {
 export async function suggestionsOf(
   workspace: string,
   head: AnyPacketHead,
-  { isOwn }: { isOwn: boolean },
+  { countsSessions }: { countsSessions: boolean },
 ): Promise<Suggestion[]> {
-  const sessionsWith = isOwn ? await sessionCounter(workspace, head) : () => 1;
+  const sessionsWith = countsSessions ? await sessionCounter(workspace, head) : () => 1;
   const listed = new Set<string>();
   return candidatesOf(head).flatMap((candidate): Suggestion[] => {
     const { source, text } = candidate;
