@@ -1,9 +1,10 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { CLI, compare, emptyNode, medians, node, ROOT, type Row, scratchFolder } from "../harness.ts";
+import { seedEntries, writePiSession } from "../inputs/pi-session.ts";
 
 const VOCABULARY = 8000;
 const SYLLABLES = "ba con de er fi gra hu in jo ka lo men na or pre qui re sta tion un ver wa ex ly zo".split(" ");
@@ -24,6 +25,7 @@ export default async function* memory(): AsyncIterable<Row> {
 
   yield againstNode("Prompt hook, no store", hook(scratchFolder(), prompt), 1.5);
   yield againstNode("Session start hook, no store", hook(scratchFolder(), start), 1.5);
+  yield* offers();
   for (const [size, queryTarget, hookTarget] of [[1000, 1, 3] as const, [10_000, 5, undefined] as const]) {
     const workspace = generatedStore(size, sentence);
     const at = `${size.toLocaleString("en")} memories`;
@@ -58,6 +60,25 @@ export default async function* memory(): AsyncIterable<Row> {
     yield await timed("MCP query", 201, () => client.callTool({ ...call, arguments: { text: sentence(12) } }));
     await client.close();
   }
+}
+
+/** `--json` makes no offer. The other sessions have been read once, by the warm-up. */
+async function* offers(): AsyncIterable<Row> {
+  const [cwd, home] = [scratchFolder(), scratchFolder()];
+  const folder = join(home, ".pi", "agent", "sessions", `--${cwd.slice(1).replaceAll("/", "-")}--`);
+  const [, ...entries] = readFileSync(writePiSession(seedEntries(undefined), 2e6), "utf8").split("\n");
+  mkdirSync(folder, { recursive: true });
+  for (const id of ["a", "b", "c"]) {
+    const header = JSON.stringify({ type: "session", version: 3, id, cwd });
+    writeFileSync(join(folder, `2026_${id}.jsonl`), [header, ...entries].join("\n"));
+  }
+  const args = [CLI, "export", join(ROOT, "fixtures", "demo-session.jsonl")];
+  const exporting =
+    (...more: string[]) =>
+    () =>
+      node([...args, "--out", "packet", ...more], { cwd, env: { HOME: home } });
+  const jobs = { ours: exporting(), baseline: exporting("--json") };
+  yield compare("A small export beside three sessions of 2 MB: with the offer, against without", jobs, { runs: 21 });
 }
 
 /** Seeded sentences whose words are as unevenly frequent as those of a real language. */

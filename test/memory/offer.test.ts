@@ -1,15 +1,15 @@
-import { utimesSync } from "node:fs";
+import { chmodSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { exportSession, showEvidence, suggestMemories } from "../../shared/index.ts";
 import { offerAfterExport } from "../../shared/memory/filling/offer.ts";
 import { SECTIONS } from "../../shared/schema/limits.ts";
-import { CLI } from "../support/cli.ts";
+import { CLI, handoff } from "../support/cli.ts";
 import { stdioClient } from "../support/mcp.ts";
 import { memoryProject } from "../support/memory.ts";
 import { PI_LINES, piProject } from "../support/pi.ts";
 import { jsonl, sessionFile, user } from "../support/pi-session.ts";
-import { writeFiles } from "../support/scratch.ts";
+import { scratch, writeFiles } from "../support/scratch.ts";
 import { HAS_TMUX, terminal } from "../support/terminal.ts";
 
 const MAIN = "Never push to main.";
@@ -36,6 +36,7 @@ async function project() {
     ...memory,
     file,
     exported,
+    storedFile: (day) => join(process.env.HOME, folder, `2026_session-${day}.jsonl`),
     unexported: (day, prompts) =>
       writeFiles(process.env.HOME, { [`${folder}/2026_session-${day}.jsonl`]: jsonl(records(day, prompts)) }),
     offered: async (...session) =>
@@ -85,6 +86,41 @@ test("a session that was never exported counts, as does what was said after an e
   // A session is never newer than its file, whose clock can lag the export's by a tick.
   utimesSync(join(process.env.HOME, path), new Date(later), new Date(later));
   expect(await offered(4, ["Add a footer.", rule])).toEqual([rule]);
+});
+
+test("what is remembered of other sessions holds no words, and follows their files and packets", async () => {
+  const { offered, unexported, exported, storedFile, workspace } = await project();
+  const imports = "Always sort the imports.";
+  unexported(1, ["Add a cart page.", MAIN]);
+  const { folder } = await exported(2, ["Add a search box.", imports]);
+  const again = () => offered(3, ["Add coupons.", MAIN, PNPM, imports]);
+  expect([await again(), await again()]).toEqual([
+    [MAIN, imports],
+    [MAIN, imports],
+  ]);
+  const remembered = join(workspace, ".task-state/memory/heard-1");
+  expect(readFileSync(remembered, "utf8")).not.toMatch(/cart|push|imports/i);
+  unexported(1, ["Add a cart page.", MAIN, PNPM]);
+  expect(await again()).toEqual([MAIN, imports, PNPM]);
+  rmSync(storedFile(1));
+  expect(await again()).toEqual([imports]);
+  writeFileSync(remembered, '{"sessions":[["x",{}]]}');
+  expect(await again()).toEqual([imports]);
+  rmSync(folder, { recursive: true });
+  expect(await again()).toEqual([]);
+});
+
+test.each([
+  [0, true],
+  [3, false],
+])("after continue, whose agent ends with %i, an offer follows: %s", async (code, follows) => {
+  const { exported, file, workspace } = await project();
+  await exported(1, [MAIN]);
+  const bin = scratch({ codex: `#!/bin/sh\necho agent ended >&2\nexit ${code}` });
+  chmodSync(join(bin, "codex"), 0o755);
+  const args = ["continue", file(2, ["Add coupons.", MAIN]), "--in", "codex", "--brief-with", "none"];
+  const { stderr } = await handoff(args, { cwd: workspace, env: { PATH: `${bin}:${process.env.PATH}` } });
+  expect(stderr.split("agent ended").map((part) => part.includes(`1. ${MAIN}`))).toEqual([false, follows]);
 });
 
 test("nothing is offered that a memory says already, or while memory is off", async () => {
@@ -162,6 +198,16 @@ describe.runIf(HAS_TMUX)("on a terminal", () => {
     await screen.shows(shown);
     expect(await kept()).toEqual(memories);
     expect((await cli("export", second)).stderr.includes("Worth keeping")).toBe(offeredAgain);
+  });
+
+  test("the key c keeps the chosen, and declines the rest", async () => {
+    const { screen, kept, cli, second } = await exporting();
+    await screen.shows("Press a key");
+    screen.press("c");
+    await screen.shows("Keep which?");
+    for (const key of ["Down", "Space", "Enter"]) screen.press(key);
+    await screen.shows("Saved m-");
+    expect([await kept(), (await cli("export", second)).stderr.includes("Worth keeping")]).toEqual([[PNPM], false]);
   });
 
   test("a script is not held up by a question", async () => {

@@ -65,6 +65,23 @@ test.each([
   expect([(await unattended(task)).code, received()]).toEqual([code, []]);
 });
 
+test("from a subfolder, both agents work in it, and the briefing names it", async () => {
+  const { options, text, received } = project("", `${RECEIVER.replace("exit 7", "")}pwd > "$HOME/codex-folder"`);
+  writeFiles(options.cwd, { "packages/api/a.ts": "" });
+  const cwd = join(options.cwd, "packages/api");
+  const { code } = await handoff(["run", "claude", "codex", "-p", `${RULE}; limit; exit=1`], { ...options, cwd });
+  expect([code, text("codex-folder").trim()]).toEqual([0, cwd]);
+  expect(received()[1]).toContain("`packages/api`");
+  expect([existsSync(join(options.cwd, ".handoffs")), existsSync(join(cwd, ".handoffs"))]).toEqual([true, false]);
+});
+
+test("what was said in two sessions is offered as a memory once the last agent has ended", async () => {
+  const { unattended } = project("", RECEIVER.replace("exit 7", "echo codex ended >&2"));
+  await unattended(`Add a cart; ${RULE}; done`);
+  const { stderr } = await unattended(`Add coupons; ${RULE}; limit; exit=1`);
+  expect(stderr).toMatch(/codex ended\s+Worth keeping.*\n1\. Never touch the lockfile[\s\S]*suggest \w+ --save 1/);
+});
+
 test("a later run skips an agent that is still limited, unless it is told to forget", async () => {
   const { unattended, received, text, options } = project();
   await unattended("Work; limit; exit=1");

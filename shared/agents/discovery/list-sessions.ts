@@ -1,6 +1,6 @@
 // Lists every agent's sessions of a project.
 
-import { realpathSync } from "node:fs";
+import { realpathSync, statSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { removedWorktrees } from "../../base/past-worktrees.ts";
 import { allWorktrees, chooseWorkspace, isWithin } from "../../base/workspace.ts";
@@ -27,6 +27,8 @@ export interface ListSessionsOptions {
   agent?: AgentName | undefined;
   /** Only sessions whose id starts with this. */
   id?: string | undefined;
+  /** In milliseconds. A session file that has not changed since then is not opened, and not listed. */
+  changedSince?: number | undefined;
   /** Told of a store that could not be read. The other agents' sessions are still listed. */
   onWarning?(problem: string): void;
 }
@@ -48,7 +50,7 @@ export async function listSessions(options: ListSessionsOptions = {}): Promise<F
   const found: FoundSession[] = [];
   for (const agent of AGENTS) {
     if (options.agent !== undefined && options.agent !== agent.name) continue;
-    for (const session of await sessionsOf(agent, search)) {
+    for (const session of await sessionsOf(agent, search, options.changedSince)) {
       if (session.id === search.id || !asksForBriefing(session.prompt)) found.push({ agent: agent.name, ...session });
     }
   }
@@ -61,14 +63,27 @@ export async function listSessions(options: ListSessionsOptions = {}): Promise<F
 }
 
 /** One agent's sessions, with their first prompts not yet redacted. */
-export async function sessionsOf({ sessions, loadReader }: Agent, search: SessionSearch): Promise<StoredSession[]> {
+export async function sessionsOf(
+  { sessions, loadReader }: Agent,
+  search: SessionSearch,
+  changedSince?: number,
+): Promise<StoredSession[]> {
   if ("loadStore" in sessions) return (await sessions.loadStore()).list(search);
-  const files = await sessions.files(search);
+  const all = await sessions.files(search);
+  const files = changedSince ? all.filter(({ file }) => changeTimeOf(file) >= changedSince) : all;
   if (files.length === 0) return [];
   const open = await loadReader();
   return files
     .flatMap((file) => peek(file, open, search) ?? [])
     .filter(({ id, cwd }) => id.startsWith(search.id) && search.inFolder(cwd ?? ""));
+}
+
+function changeTimeOf(file: string): number {
+  try {
+    return statSync(file).ctimeMs;
+  } catch {
+    return 0;
+  }
 }
 
 /** The command may have put words of its own, a tag or a quote before the request. */

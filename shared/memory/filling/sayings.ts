@@ -1,5 +1,5 @@
 // What the user said in the repository's recent sessions: from their packets, and from those that were never exported.
-import { lstatSync } from "node:fs";
+import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
 import { type FoundSession, listSessions } from "../../agents/discovery/list-sessions.ts";
 import { worktreesOf } from "../../base/kept.ts";
@@ -20,6 +20,9 @@ const SESSIONS_READ = 10;
 const BYTES_READ = 16_000_000;
 /** An agent next door adds to its session all the time, and that is read again only once it has grown by this much. */
 const AT_WORK = { ms: 600_000, growth: 1.25 };
+const SESSIONS_LISTED = 100;
+/** File times can lag the clock, and some count whole seconds. */
+const CLOCK_SLACK_MS = 2000;
 const OPENING_LENGTH = 200;
 
 /**
@@ -31,13 +34,13 @@ export async function sayingsBySession(workspace: string, head: AnyPacketHead): 
   const earlier = readHeard(workspace);
   const notes = await packetNotes(workspace, head, earlier.packets);
   const packets = newestBySession([...notes.values()].flatMap((note) => (note && note.session !== own ? note : [])));
-  const sessions = await listSessions({ workspace });
+  const listing = await updatedListing(workspace, earlier.listing);
   const heard = new Map<string, HeardSession>([
     [own, { version: head.source.packet_id, sayings: sayingsInPacket(head) }],
   ]);
 
   const exportedAt = (id: string): number => Date.parse(packets.get(id)?.generatedAt ?? "") || 0;
-  const unexported = sessions.filter(({ id, modified }) => id !== own && Date.parse(modified) > exportedAt(id));
+  const unexported = listing.found.filter(({ id, modified }) => id !== own && Date.parse(modified) > exportedAt(id));
   for (const session of affordable(unexported)) {
     const { id, modified: version, bytes } = session;
     const known = earlier.sessions.get(id);
@@ -51,13 +54,26 @@ export async function sayingsBySession(workspace: string, head: AnyPacketHead): 
     heard.set(session, known?.version === packet.id ? known : { version: packet.id, sayings: await sayingsOf(packet) });
   }
   // A project's first export leaves no folder behind.
-  if (notes.size > 1 || heard.size > 1) writeHeard(workspace, { packets: notes, sessions: heard });
+  if (notes.size > 1 || heard.size > 1) writeHeard(workspace, { packets: notes, sessions: heard, listing });
   return Array.from(heard.values(), ({ sayings }) => sayings);
 }
 
 /** What two sentences are compared by. */
 export function termsOf(sentence: string): number[] {
   return Array.from(subjectTerms(sentence), termOf);
+}
+
+/** Newest first. Only the files that changed since the last listing are opened. */
+async function updatedListing(workspace: string, { at, found }: Heard["listing"]): Promise<Heard["listing"]> {
+  const now = Date.now();
+  const changed = await listSessions({ workspace, changedSince: at > now ? 0 : Math.max(0, at - CLOCK_SLACK_MS) });
+  const ids = new Set(changed.map(({ id }) => id));
+  const all = [
+    ...changed.map((session) => ({ ...session, prompt: "" })),
+    ...found.filter(({ id, file }) => !ids.has(id) && existsSync(file)),
+  ];
+  all.sort((a, b) => Date.parse(b.modified) - Date.parse(a.modified));
+  return { at: now, found: all.slice(0, SESSIONS_LISTED) };
 }
 
 async function packetNotes(workspace: string, head: AnyPacketHead, known: Heard["packets"]): Promise<Heard["packets"]> {
