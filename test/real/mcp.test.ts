@@ -6,7 +6,8 @@ import { formatNamed, sessionText } from "../../bench/inputs/agent-sessions.ts";
 import { SESSION_PATHS } from "../../bench/inputs/agents/homes.ts";
 import { agentNamed } from "../../shared/agents/list.ts";
 import { CLI } from "../support/cli.ts";
-import { writeFiles } from "../support/scratch.ts";
+import { git, writeFiles } from "../support/scratch.ts";
+import { addWorktree } from "../support/tasks.ts";
 import { latestPacket, typedIn } from "./support/packets.ts";
 import { agentsOfRun, realProject } from "./support/project.ts";
 
@@ -70,4 +71,22 @@ test.each(agentsOfRun("codex"))("in %s's sandbox, a tool writes unasked, and mem
   for (const words of ["Exported codex session", "save ended with 0", "read-only", "doctor ended with 0"]) {
     expect(text.slice(text.indexOf(PROMPT))).toContain(words);
   }
+});
+
+test.each(agentsOfRun("codex"))("what %s's sandbox wrote outlives a worktree that is removed at once", async (name) => {
+  const project = realProject();
+  const side = addWorktree(project.cwd, "side");
+  const agent = await project.add(name, [
+    { run: `node ${CLI} memory save "Discounts apply before tax"; touch ${project.cwd}/x || echo "is" "sandboxed"` },
+  ]);
+  await project.handoff(["setup"]);
+  // The sandbox may write in the temporary folder, where this repository lies.
+  const narrow = ["exclude_slash_tmp", "exclude_tmpdir_env_var"].flatMap((key) => [
+    "-c",
+    `sandbox_workspace_write.${key}=true`,
+  ]);
+  await project.run(["codex", "exec", "--sandbox", "workspace-write", ...narrow, PROMPT], { cwd: side });
+  expect(agent.turns().at(-1).text).toContain("is sandboxed");
+  git(project.cwd, "worktree", "remove", "--force", side);
+  expect((await project.handoff(["memory", "list"])).stdout).toContain("Discounts apply before tax");
 });

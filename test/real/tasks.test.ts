@@ -7,15 +7,18 @@ import { agentsOfRun, realProject } from "./support/project.ts";
 const CODEX_TRUSTING_HOOKS = ["codex", "exec", "--dangerously-bypass-hook-trust", "--yolo", "Go on."];
 const task = (input) => ({ call: ["handoff_task", input] });
 
-test.each(agentsOfRun("claude", "codex", "gemini", "qwen"))("%s is told of the live task by its hook", async (name) => {
-  const project = realProject();
-  const agent = await project.add(name);
-  await project.handoff(["setup"]);
-  await project.handoff(["task", "set", "SHOP-1", "--objective", "Add tax"]);
-  await (name === "codex" ? project.run(CODEX_TRUSTING_HOOKS) : agent.ask("Go on."));
-  expect(agent.turns()[0].text).toContain("The live task here is SHOP-1");
-  expect(typedIn(await latestPacket(project))).toEqual(["Go on."]);
-});
+test.each(agentsOfRun("claude", "codex", "gemini", "qwen", "opencode", "kilo"))(
+  "%s is told of the live task by its hook",
+  async (name) => {
+    const project = realProject();
+    const agent = await project.add(name);
+    await project.handoff(["setup"]);
+    await project.handoff(["task", "set", "SHOP-1", "--objective", "Add tax"]);
+    await (name === "codex" ? project.run(CODEX_TRUSTING_HOOKS) : agent.ask("Go on."));
+    expect(agent.turns()[0].text).toContain("The live task here is SHOP-1");
+    expect(typedIn(await latestPacket(project))).toEqual(["Go on."]);
+  },
+);
 
 test.each(agentsOfRun("pi"))("%s in two worktrees knows each one's task, and passes one on", async (name) => {
   const project = realProject();

@@ -49,6 +49,8 @@ function hooksOf(call: HookCall, host: Host): Hooks {
   const recaps = new Map<string, { summary: unknown; answer: HookAnswer }>();
   /** The sessions that were told of a limit since their last prompt. */
   const told = new Set<string>();
+  /** What the hook said as each session began in this process. It goes to the model with the next prompt. */
+  const starts = new Map<string, Promise<HookAnswer>>();
   let lastFailure = Promise.resolve();
 
   const ask = (event: string, session: string, fields: JsonObject = {}): Promise<HookAnswer> =>
@@ -57,6 +59,18 @@ function hooksOf(call: HookCall, host: Host): Hooks {
   const topSession = async (id: string): Promise<string> => {
     const parent = (await host.client.session.get({ path: { id } })).data?.parentID;
     return parent ? topSession(parent) : id;
+  };
+
+  /** A resumed session has no event for its start. A subagent's session has no start of its own. */
+  const start = (session: string): Promise<HookAnswer> => {
+    const answer =
+      starts.get(session) ??
+      topSession(session).then(
+        (top) => (top === session ? ask("SessionStart", session) : {}),
+        () => ({}),
+      );
+    starts.set(session, answer);
+    return answer;
   };
 
   /** One limit comes as several events at once, and each would save a packet. */
@@ -71,7 +85,7 @@ function hooksOf(call: HookCall, host: Host): Hooks {
     async event({ event: { type, properties: { sessionID, info, status, error } = {} } }) {
       const session = stringOf(sessionID ?? objectOf(info).id);
       if (!session) return;
-      if (type === "session.created" && !objectOf(info).parentID) await ask("SessionStart", session);
+      if (type === "session.created" && !objectOf(info).parentID) await start(session);
       if (type === "session.error") await reportFailure("Failed", session, { error });
       if (type === "session.status" && objectOf(status).type === "retry") {
         await reportFailure("Retrying", session, { status });
@@ -81,6 +95,9 @@ function hooksOf(call: HookCall, host: Host): Hooks {
       const typed = parts.filter(({ type, synthetic }) => type === "text" && !synthetic);
       if (typed.length === 0) return;
       told.delete(sessionID);
+      const { context: opening } = await start(sessionID);
+      starts.set(sessionID, Promise.resolve({}));
+      if (opening) addText(parts, opening);
       const { context: notes } = await ask("UserPromptSubmit", sessionID, {
         prompt: typed.map(({ text }) => text).join("\n"),
       });
