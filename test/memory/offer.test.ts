@@ -66,6 +66,17 @@ test("errands, questions and filler that were repeated are listed by suggest, an
   expect((await suggestMemories({}, { workspace })).suggestions.map(({ text }) => text)).toEqual(repeated);
 });
 
+test.each([
+  "tidy the checkout reducer and its selectors",
+  'File "/srv/shop/checkout/basket.py", line 12, in total',
+  "It is still broken on the staging checkout.",
+  "ブランチを整理してからリベースして",
+])("%j says nothing that lasts, and is not offered", async (text) => {
+  const { offered } = await project();
+  await offered(1, ["Add a cart page.", text, MAIN]);
+  expect(await offered(2, ["Add coupons.", text, MAIN])).toEqual([MAIN]);
+});
+
 test("a session counts once, however often it is exported or forked", async () => {
   const { offered } = await project();
   const prompts = ["Add a cart page.", MAIN, PNPM, MAIN];
