@@ -46,7 +46,7 @@ export const saveOperation = defineOperation({
   input: z.strictObject({
     text,
     kind: z.enum(MEMORY_KINDS).optional().describe("Default: lesson"),
-    tags: labels.describe("Words that a request would have when it applies, beyond the text's own"),
+    tags: labels.describe("Other words of the requests that it applies to"),
     scope_paths: labels.describe("Folders, files or globs that it applies to"),
     pin: z.boolean().optional().describe("Give it to every session"),
     force: z.boolean().optional().describe("Save despite a conflict"),
