@@ -4,6 +4,7 @@ import { count } from "../shared/text/plural.ts";
 import { fileAddress } from "../shared/view/addresses.ts";
 import { textBox } from "../shared/view/box.ts";
 import { commandOf } from "../shared/view/call-text.ts";
+import { withCodeSpans } from "../shared/view/markdown.ts";
 import type { PageData, PageFile } from "../shared/view/page-data.ts";
 import { pathText } from "../shared/view/path-text.ts";
 import type { Step } from "../shared/view/steps.ts";
@@ -122,7 +123,7 @@ function change({ step, remark, named }: Edit, packetId: string): Tag {
       outcomeBadge(step),
       timeTag(message.timestamp),
     ),
-    remark && h("p.remark", oneLine(remark.message.content, REMARK_LENGTH)),
+    remark && h("p.remark", withCodeSpans(oneLine(remark.message.content, REMARK_LENGTH))),
     lines.length > 0 ? diff : withoutDiff(step),
     cutNote(message, packetId),
   );

@@ -12,8 +12,6 @@ import { turnsOf } from "./turns.ts";
 
 const HIDDEN_FAILURES =
   "Where a pipe hid the exit code, a command is listed only if its output shows a failed test, lint, type check or build.";
-const NOT_A_NET_DIFF =
-  "Line counts add up the edits, and are no net diff. What a subagent, a formatter or an unknown command changed may be missing.";
 const NOUNS = { Outline: "turn", Changes: "file", Timeline: "row" };
 
 export interface Views {
@@ -21,6 +19,7 @@ export interface Views {
   Changes: FileRow[];
   Timeline: StepRow[];
   filesOmitted: number;
+  changesNote: string;
 }
 
 export interface Choice {
@@ -49,6 +48,7 @@ export function viewsOf(data: PageData): Views {
     Changes: fileRows(turns, data),
     Timeline: steps.map((step) => stepRow(step, data.packetId)),
     filesOmitted: data.filesOmitted,
+    changesNote: limitsOfChanges(data),
   };
 }
 
@@ -69,8 +69,17 @@ export function listingOf(views: Views, { view, filter, text }: Choice): Listing
   return { view, filter, text, query, tallies, listed, hits, status, note: noteOn(view, filter, views) };
 }
 
-function noteOn(view: View, filter: string, { Changes: files, filesOmitted }: Views): string {
-  if (view !== "Changes") return view === "Timeline" && filter === "Errors" ? HIDDEN_FAILURES : "";
-  if (files.length === 0) return "No call is known to have changed a file.";
-  return NOT_A_NET_DIFF + (filesOmitted > 0 ? ` The packet leaves out ${count(filesOmitted, "more file")}.` : "");
+function noteOn(view: View, filter: string, { changesNote }: Views): string {
+  if (view === "Changes") return changesNote;
+  return view === "Timeline" && filter === "Errors" ? HIDDEN_FAILURES : "";
+}
+
+function limitsOfChanges({ files, filesOmitted, unconfirmedEdits }: PageData): string {
+  const sentences = [
+    files.length > 0 ? "Lines are added up over the edits." : "No call is known to have changed a file.",
+    "Changes by subagents or unknown commands may be missing.",
+    unconfirmedEdits && "The session does not record whether its edits succeeded.",
+    filesOmitted > 0 && `The packet leaves out ${count(filesOmitted, "more file")}.`,
+  ];
+  return sentences.filter(Boolean).join(" ");
 }

@@ -4,7 +4,7 @@ import { type Children, h, type Tag } from "../shared/view/tree.ts";
 import { element } from "./dom.ts";
 import { textOf, withMarks } from "./search.ts";
 
-const AROUND_HIT = { before: 30, after: 120 };
+const AROUND_HIT = { before: 20, after: 120 };
 
 export interface Row {
   classes: string;

@@ -3,6 +3,7 @@ import { plainText } from "../shared/dialogue/markup.ts";
 import { head, oneLine } from "../shared/text/clip.ts";
 import { count, grouped } from "../shared/text/plural.ts";
 import { fileAddress, messageAddress } from "../shared/view/addresses.ts";
+import { withCodeSpans } from "../shared/view/markdown.ts";
 import type { Milestone, PageData } from "../shared/view/page-data.ts";
 import { pathText } from "../shared/view/path-text.ts";
 import type { Step } from "../shared/view/steps.ts";
@@ -59,9 +60,7 @@ function summary(turn: Turn, data: PageData): Children {
 }
 
 function preview(text: string): Children {
-  return oneLine(text, PREVIEW_LENGTH)
-    .split(/`([^`]+)`/)
-    .map((part, position) => (position % 2 === 1 ? h("code", part) : part));
+  return withCodeSpans(oneLine(text, PREVIEW_LENGTH));
 }
 
 function body(turn: Turn, data: PageData): Tag {

@@ -1,4 +1,5 @@
 import { messageAddress } from "../shared/view/addresses.ts";
+import { withCodeSpans } from "../shared/view/markdown.ts";
 import type { PageMessage, Said } from "../shared/view/page-data.ts";
 import type { Step } from "../shared/view/steps.ts";
 import { type Children, h } from "../shared/view/tree.ts";
@@ -27,6 +28,12 @@ export function requestText({ prompt }: Turn): string {
 export function requestContext({ prompt }: Turn): Children {
   const line = (lead: string, said: Said | undefined): Children =>
     said &&
-    h("p.earlier", `${lead} `, h("a.cite", { href: messageAddress(said.index) }, `#${said.index}`), " ", said.text);
+    h(
+      "p.earlier",
+      `${lead} `,
+      h("a.cite", { href: messageAddress(said.index) }, `#${said.index}`),
+      " ",
+      withCodeSpans(said.text),
+    );
   return [line("In answer to", prompt?.request?.answers), line("After", prompt?.request?.follows)];
 }

@@ -5,7 +5,7 @@ import type { PageMessage } from "./page-data.ts";
 
 /** A diff, a patch, or a whole file that is written. */
 export const CHANGE_START = /^(?:@@|\*\*\* Begin Patch|\w+: \*\*\* Begin Patch)/m;
-export const WRITTEN_FILE = /^(?:contents?|file_text):[\n ]/m;
+export const WRITTEN_FILE = /^(?:contents?|file_text|new_text):[\n ]/m;
 export const PATH_ARGUMENT = /^(?:path|file_?[pP]ath): (.*)/m;
 export const PATCHED_FILE = /^\*\*\* (Add File|Update File|Delete File|Move to): (.+)$/;
 /** A patch of which only the files were recorded. */

@@ -3,6 +3,7 @@ import { type Dialogue, dialogueOf } from "../dialogue/dialogue.ts";
 import type { ToolAction, ToolStatus } from "../schema/session.ts";
 import type { Timeline, TimelineMessage } from "../schema/timeline.ts";
 import { commandOf, filesOf } from "./call-text.ts";
+import { noteRequests } from "./outline.ts";
 import type { PageMessage } from "./page-data.ts";
 import { type Step, stepsOf } from "./steps.ts";
 
@@ -14,9 +15,12 @@ export interface Conversation extends Dialogue {
   messageAt(position: number): PageMessage | undefined;
 }
 
+/** Each prompt among the messages gets its `request`. */
 export function conversationOf(messages: PageMessage[], cwd: string): Conversation {
   const timeline = timelineOf(messages, cwd, false);
-  return { ...dialogueOf(timeline), timeline, messageAt: (position) => messages[position - 1] };
+  const dialogue = dialogueOf(timeline);
+  noteRequests(dialogue.prompts, messages);
+  return { ...dialogue, timeline, messageAt: (position) => messages[position - 1] };
 }
 
 export function timelineOf(messages: PageMessage[], cwd: string, shellKeepsFolder: boolean): Timeline {
@@ -31,7 +35,7 @@ export function timelineOf(messages: PageMessage[], cwd: string, shellKeepsFolde
     const action = actionOf(step);
     const last = step.results.at(-1) ?? step.message;
     const [call, ending] = [made.get(step.message), made.get(last)];
-    if (!action || !call || !ending || !last.tool) continue;
+    if (!call || !ending || !last.tool) continue;
     const tool = { name: last.tool.name, callId: last.tool.call_id, action };
     call.tool = tool;
     if (last.tool.unfinished === "no-result") continue;
@@ -54,9 +58,9 @@ function textOf({ content, cut }: PageMessage): string {
   return cut ? `${content}\n[…]\n${cut.tail}` : content;
 }
 
-function actionOf({ type, message }: Step): ToolAction | null {
+function actionOf({ type, message }: Step): ToolAction | undefined {
   if (type === "edit") return { type, changes: filesOf(message) };
-  if (type !== "command") return null;
+  if (type !== "command") return undefined;
   const { command, others } = commandOf(message);
   return { type: "shell", command, cwd: FOLDER_ARGUMENT.exec(others.join("\n"))?.[1] };
 }

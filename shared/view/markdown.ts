@@ -81,6 +81,11 @@ export function markdownTree(source: string, options: MarkdownOptions): Children
   return all(blocks);
 }
 
+/** Plain text, in which only code spans stand out. */
+export function withCodeSpans(text: string): Children {
+  return text.split(/`([^`]+)`/).map((part, position) => (position % 2 === 1 ? h("code", part) : part));
+}
+
 /** The lexer recurses, so thousands of nested marks overflow its stack. */
 function lex(source: string): Token[] | null {
   try {

@@ -11,7 +11,7 @@ import { count } from "../text/plural.ts";
 import { viewAddress } from "./addresses.ts";
 import type { Citations, Cited } from "./citations.ts";
 import { failingChecks } from "./facts.ts";
-import { markdownTree } from "./markdown.ts";
+import { markdownTree, withCodeSpans } from "./markdown.ts";
 import type { Said } from "./page-data.ts";
 import { type Children, h } from "./tree.ts";
 
@@ -48,17 +48,17 @@ function writtenSteps(briefing: string, cite: Citations): Children[] {
 }
 
 function observedSteps({ facts, cutOff, request, closing }: Ending, cite: Citations): Children[] {
-  const step = (markdown: string, ...cited: Cited[]): Children =>
+  const step = (words: Children, ...cited: Cited[]): Children =>
     h(
       "div.step",
-      markdownTree(markdown, { heading: "p", text: (plain) => plain }),
+      words,
       cited.filter((fact, at) => fact.evidence !== cited[at - 1]?.evidence).map((fact) => [" ", cite.of(fact)]),
     );
-  const quote = (text: string): string => `“${oneLine(text, QUOTE_LENGTH)}”`;
+  const quote = (text: string): Children => ["“", withCodeSpans(oneLine(text, QUOTE_LENGTH)), "”"];
   const ofChecks = (checks: CheckFact[], words: (commands: string) => string): Children => {
     const named = checks.slice(0, CHECKS_NAMED);
     const commands = named.map(({ command }) => commandText(command)).join(" and ");
-    return named.length > 0 && step(words(commands), ...named);
+    return named.length > 0 && step(markdownTree(words(commands), { heading: "p", text: (plain) => plain }), ...named);
   };
   const { goal, plan, git, in_progress: logged, checks = [] } = facts ?? {};
   const asked = { evidence: request?.index || null };
@@ -79,15 +79,15 @@ function observedSteps({ facts, cutOff, request, closing }: Ending, cite: Citati
     h("a.link", { href: viewAddress("Changes") }, `the ${count(changed, "changed file")}`),
   ];
   const steps = [
-    goal?.evidence === null && !goal.packet && step(`Work towards the goal given at export: ${quote(goal.text)}`),
-    operation && step(`Finish or abort the \`git ${operation}\` that is in progress.`),
-    cutOff?.reason === "aborted" && step("Ask the user how to go on. They may want another course.", asked),
-    cutOff?.reason === "unanswered" && step("Take up that request.", asked),
-    plan && planned && step(`Its plan still had open: ${quote(planned.text)}`, plan),
+    goal?.evidence === null && !goal.packet && step(["Work towards the goal given at export: ", quote(goal.text)]),
+    operation && step(["Finish or abort the ", h("code", `git ${operation}`), " that is in progress."]),
+    cutOff?.reason === "aborted" && step("Decide how to go on: the user may want another course.", asked),
+    cutOff?.reason === "unanswered" && step("Take up the last request.", asked),
+    plan && planned && step(["Its plan still had open: ", quote(planned.text)], plan),
     ofChecks(failing, (commands) => `Fix what fails in ${commands}.`),
-    cutOff && cutOff.reason !== "aborted" && cutOff.reason !== "unanswered" && step("Finish that request.", asked),
-    question && step(`Answer the agent: ${quote(question)}`, answered),
-    closing && !question && h("div.step", "Review the agent's last message ", cite.of(answered), changes, "."),
+    cutOff && cutOff.reason !== "aborted" && cutOff.reason !== "unanswered" && step("Finish the last request.", asked),
+    question && step(["Answer the agent: ", quote(question)], answered),
+    closing && !question && step(["Review the agent's last message ", cite.of(answered), changes, "."]),
     ofChecks(
       facts ? checksToRerun(facts).filter((check) => !failing.includes(check)) : [],
       (commands) => `Run ${commands} again, as the code may have changed since.`,

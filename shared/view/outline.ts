@@ -1,10 +1,10 @@
 // What the page's outline needs beyond the messages: each prompt in short, and what the work came to.
 import { excerpt, GAP } from "../dialogue/excerpt.ts";
 import { spokenLength } from "../dialogue/pieces.ts";
+import type { Prompt } from "../dialogue/prompts.ts";
 import type { Facts } from "../schema/facts.ts";
 import { clip, head } from "../text/clip.ts";
-import type { Conversation } from "./conversation.ts";
-import type { Milestone, Said } from "./page-data.ts";
+import type { Milestone, PageMessage, Said } from "./page-data.ts";
 
 const REQUEST_LENGTH = 360;
 const CONTEXT_LENGTH = 160;
@@ -13,15 +13,15 @@ const TELLING_LENGTH = 20;
 const SHORT_SHA_LENGTH = 7;
 
 /** Gives each prompt its `request`. */
-export function noteRequests({ prompts, messageAt }: Conversation): void {
+export function noteRequests(prompts: readonly Prompt[], messages: PageMessage[]): void {
   let telling: Said | undefined;
   for (const { request, evidence, answers } of prompts) {
-    const message = messageAt(evidence);
+    const message = messages[evidence - 1];
     if (!message) continue;
     const words = request || message.content;
     const text = words.length > REQUEST_LENGTH ? `${head(words, REQUEST_LENGTH)} ${GAP}` : words;
     const isTelling = spokenLength(text) >= TELLING_LENGTH;
-    const asked = answers?.isAsked && messageAt(answers.evidence);
+    const asked = answers?.isAsked && messages[answers.evidence - 1];
     message.request = {
       text,
       answers: asked ? { index: asked.index, text: shortened(answers.text) } : undefined,

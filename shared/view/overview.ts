@@ -100,7 +100,7 @@ function figures({ checks, files, errors, commits, omitted }: Facts): Children {
     { "aria-label": "Facts" },
     failed > 0
       ? figure("checks", failed, `of ${count(checks.length, "check")} failing`, "bad")
-      : tally("checks", checks, "check run", "checks run", fresh === checks.length ? "good" : "warn"),
+      : tally("checks", checks, "check run", "checks run", fresh === checks.length ? "good" : "plain"),
     tally("errors", errors, "open error", "open errors", "bad"),
     tally("files", files, "file changed", "files changed"),
     tally("commits", commits, "commit", "commits"),

@@ -45,6 +45,8 @@ export interface PageData {
   packetId: string;
   files: PageFile[];
   filesOmitted: number;
+  /** The session does not tell how some edits ended. */
+  unconfirmedEdits: boolean;
   milestones: Milestone[];
   messages: PageMessage[];
 }

@@ -7,7 +7,8 @@ import type { PageMessage } from "./page-data.ts";
 const CALLS_TOOLS = /\bawait (?:tools\.\w+|Promise\.all\w*)\(/;
 /** Its source is its only argument. */
 const SCRIPT_START = /^\S+\n(?:code:\s|(?!\w+:\s))/;
-const STRING = /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`(?:[^`\\]|\\[\s\S])*`/g;
+/** One that never ends matches too, so that no text is scanned twice. */
+const STRING = /"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?|`(?:[^`\\]|\\[\s\S])*`?/g;
 const KEY_BEFORE = /\b(cmd|command|workdir)["']?: ?$/;
 const LONGEST_KEY = '"command": '.length;
 const ENDS_VALUE = /^\s*[,}]/;
@@ -63,6 +64,7 @@ function scriptOf(call: PageMessage): Script | null {
 
 /** Null where a part of it is computed. */
 function valueOfString(quoted: string): string | null {
+  if (!quoted.endsWith(quoted.charAt(0))) return null;
   if (quoted.startsWith("`") && /(?<!\\)\$\{/.test(quoted)) return null;
   const json = quoted
     .slice(1, -1)

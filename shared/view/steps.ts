@@ -1,6 +1,10 @@
 import { CHANGE_START, PATCH_REPORT, PATH_ARGUMENT, WRITTEN_FILE } from "./call-text.ts";
 import type { PageMessage } from "./page-data.ts";
 
+const PATCH_START = /^(?:\w+: ?)?\*\*\* Begin Patch/m;
+/** Among a call's first three arguments. */
+const COMMAND_FIRST = /^(?:[^\n]*\n){0,3}(?:command|cmd):/;
+
 /** One row of the timeline: a message, and for a tool call its results. */
 export interface Step {
   message: PageMessage;
@@ -48,10 +52,12 @@ export function typeOf({ kind, role, content, tool }: PageMessage): Step["type"]
     if (kind === "message" && role === "user") return "prompt";
     return kind === "message" && role === "assistant" ? "reply" : "context";
   }
-  if (/^\w+: ?\n?\*\*\* Begin Patch|^\*\*\* Begin Patch/m.test(content) || PATCH_REPORT.test(content)) return "edit";
-  if (/^(?:command|cmd):/m.test(content.split("\n", 4).join("\n"))) return "command";
   const name = tool?.name ?? "";
-  const names = PATH_ARGUMENT.test(content);
-  const writes = /write|create/i.test(name) && WRITTEN_FILE.test(content);
-  return CHANGE_START.test(content) || (names && (writes || /^(?:multi)?edit$/i.test(name))) ? "edit" : "tool";
+  if (PATCH_START.test(content) || PATCH_REPORT.test(content)) return "edit";
+  // An editor's `command` says what it does to a file.
+  if (!/editor/i.test(name) && COMMAND_FIRST.test(content)) return "command";
+  if (CHANGE_START.test(content)) return "edit";
+  const changesFile =
+    /^(?:multi)?edit$/i.test(name) || (/write|create|editor/i.test(name) && WRITTEN_FILE.test(content));
+  return changesFile && PATH_ARGUMENT.test(content) ? "edit" : "tool";
 }

@@ -65,9 +65,9 @@ export function stopOf(head: AnyPacketHead, { conversation, cite, clean }: Sourc
     h("dd", body),
   ];
   const entries = [
-    cutOff?.detail && entry("What stopped it", cutOff.evidence, h("p.typed", cutOff.detail)),
+    cutOff?.detail && entry("What stopped it", null, h("p.typed", cutOff.detail)),
     reply && entry("The agent's last message", reply.index, replyTree(reply.text)),
-    call && entry("Its last call", call.index, h("code", call.text)),
+    call && entry("The agent's last call", call.index, h("code", call.text)),
     later.length > 0 &&
       entry(
         "Also next",

@@ -15,7 +15,7 @@ import { count } from "../text/plural.ts";
 import { createCitations } from "./citations.ts";
 import { conversationOf } from "./conversation.ts";
 import { type Evidence, selectEvidence } from "./evidence.ts";
-import { milestonesOf, noteRequests } from "./outline.ts";
+import { milestonesOf } from "./outline.ts";
 import { banner, briefingAndFacts, originNotice } from "./overview.ts";
 import { DATA_ELEMENT, type PageData, SESSION_ELEMENT } from "./page-data.ts";
 import { stopOf } from "./stop.ts";
@@ -97,11 +97,12 @@ export async function renderPage(
   const evidence = selectEvidence(packet, { bytes: packet.entry.bytes, cited: cite.indexes, clean });
   const { messages } = evidence;
   const conversation = conversationOf(messages, source.cwd);
-  noteRequests(conversation);
+
   const data: PageData = {
     packetId: source.packet_id,
     files: await traceCalls(messages, packet.head),
     filesOmitted: facts?.omitted.files ?? 0,
+    unconfirmedEdits: facts?.unconfirmed_edits === true,
     milestones: facts ? milestonesOf(facts) : [],
     messages,
   };

@@ -128,7 +128,7 @@ test.each([false, true])("Session text stays text, with the page's policy bypass
       packet.warnings = [text];
       packet.source.agent = text;
       packet.facts.goal = { text, evidence: 1 };
-      packet.facts.files = [{ path: text, status: "changed", evidence: 1 }];
+      packet.facts.files = [{ path: text, status: "changed", evidence: 4 }];
     },
   );
   const { page, trouble } = await openPage(browser, view.file, { bypassCSP, hash: "#m6" });
@@ -137,6 +137,13 @@ test.each([false, true])("Session text stays text, with the page's policy bypass
   for (const place of ["#briefing .prose", ".prompt .body", ".reply .body", ".current .result", "#files .path"]) {
     const shown = await page.locator(place).textContent();
     expect(MARKUP.filter((line) => !shown.includes(line))).toEqual([]);
+  }
+  for (const link of [".tab >> text=Outline", "#files .path"]) {
+    await page.click(link);
+    if (await page.getByText("Unfold all").isVisible()) await page.click("text=Unfold all");
+    const shown = await page.locator(".request .typed").textContent();
+    expect(MARKUP.filter((line) => !shown.includes(line))).toEqual([]);
+    expect(await page.locator("body :is(img, iframe, meta, [onerror], a:not([href^='#']))").count()).toBe(0);
   }
   expect(trouble).toEqual([]);
 });

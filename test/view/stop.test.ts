@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { assistant, bash, edit, user } from "../support/pi-session.ts";
+import { assistant, bash, edit, tool, user } from "../support/pi-session.ts";
 import { viewOf } from "./pages.ts";
 
 const ASKED = user("Add retries to the sender.");
@@ -28,27 +28,32 @@ test.each([
     `Stopped after answering ${QUOTED}`,
     "Fix what fails in npm test. #3",
   ],
-  [[], `Stopped before answering ${QUOTED}`, "Take up that request. #1"],
-  [[bash("ls")], `Stopped in the middle of ${QUOTED}`, "Finish that request. #1"],
+  [[], `Stopped before answering ${QUOTED}`, "Take up the last request. #1"],
+  [[bash("ls")], `Stopped in the middle of ${QUOTED}`, "Finish the last request. #1"],
   [
     [bash("ls"), assistant("", { stopReason: "error", errorMessage: "429 quota" })],
     `Cut off by an error during ${QUOTED}`,
-    "Finish that request. #1",
+    "Finish the last request. #1",
   ],
   [
     [assistant("I will", { stopReason: "aborted" })],
     `Interrupted by the user during ${QUOTED}`,
-    "Ask the user how to go on. They may want another course. #1",
+    "Decide how to go on: the user may want another course. #1",
+  ],
+  [
+    [bash("ls"), assistant("Done."), user("Now hand this over to Codex."), tool("handoff_export", {})[0]],
+    `Stopped after answering ${QUOTED}`,
+    "Review the agent's last message #4.",
   ],
   [
     [assistant("Half done."), user("go on")],
     `Stopped before answering “go on”, which followed ${QUOTED}`,
-    "Take up that request. #3",
+    "Take up the last request. #3",
   ],
   [
     [assistant("Done."), user("送信処理に再試行を追加して")],
     "Stopped before answering “送信処理に再試行を追加して”",
-    "Take up that request. #3",
+    "Take up the last request. #3",
   ],
 ])("The headline and the next step follow how the session ended: %#", async (items, headline, next) => {
   expect(await firstScreen([ASKED, items])).toEqual([headline, next]);
@@ -62,10 +67,17 @@ test("A model's next steps lead, where it wrote the briefing", async () => {
   expect(next).toBe("Add jitter #2.");
 });
 
+test("A goal given at export is what is next, as it was typed", async () => {
+  const [, next] = await firstScreen([ASKED, assistant("Done.")], ({ facts }) => {
+    facts.goal = { text: "Move *.py out of __init__ and *.c too", evidence: null };
+  });
+  expect(next).toBe("Work towards the goal given at export: “Move *.py out of __init__ and *.c too”");
+});
+
 test("A packet that came without its messages still says where the work stopped", async () => {
   const screen = await firstScreen([ASKED, bash("ls")], (packet) => {
     packet.messages = [];
     packet.stats.messages_written = 0;
   });
-  expect(screen).toEqual([`Stopped in the middle of ${QUOTED}`, "Finish that request. #1"]);
+  expect(screen).toEqual([`Stopped in the middle of ${QUOTED}`, "Finish the last request. #1"]);
 });

@@ -95,6 +95,16 @@ test("A file has its changes in order, however they spelt it, each under its req
   expect(await texts(page, ".current .differs")).toEqual(["1", "3", "in", "IN"]);
 });
 
+test("The changes say what they may leave out", async () => {
+  const view = await viewOf([user("Fix it."), edit("a.ts")], ({ facts }) => {
+    Object.assign(facts, { unconfirmed_edits: true, omitted: { files: 2 } });
+  });
+  const { page } = await openPage(browser, view.file);
+  await page.click(".figure >> text=files changed");
+  expect(await texts(page, "[aria-current=true]")).toEqual(["Changes 3"]);
+  expect(await page.locator(".scope").textContent()).toMatch(/whether its edits succeeded.*leaves out 2 more files/);
+});
+
 test("The changes are searched by their lines and by a file's name", async () => {
   const { page } = await openPage(browser, file, { hash: "#/changes" });
   await page.fill("input", "limit = 3");
