@@ -11,6 +11,8 @@ import { grep, wholeBm25, windowedBm25 } from "./baselines.ts";
 import { installSet, type Labelled } from "./sets.ts";
 
 const TOP = 5;
+/** One message's number, or two in a row. */
+const OPENED = /--session \S+ ([\d-]+)/;
 
 const { positionals, values } = parseArgs({ allowPositionals: true, options: { verbose: { type: "boolean" } } });
 const [data, ...sets] = positionals;
@@ -19,7 +21,8 @@ for (const name of Object.keys(process.env))
   if (/^(XDG_|CLAUDE|CODEX_|GEMINI_|PI_)/.test(name)) delete process.env[name];
 
 try {
-  const columns = "Set, Sessions, Questions, grep, Plain BM25, Windowed BM25, Ours, At the message".split(", ");
+  const columns =
+    "Set, Sessions, Questions, grep, Plain BM25, Windowed BM25, Ours, At the message, Opened by show".split(", ");
   console.log(`| ${columns.join(" | ")} |\n|${" --- |".repeat(columns.length)}`);
   for (const set of sets.length > 0 ? sets : ["tuning"]) {
     const [home, workspace] = [scratchFolder(), scratchFolder()];
@@ -42,13 +45,22 @@ async function score({ questions, files }: Labelled, workspace: string): Promise
       .map(({ id }) => id);
 
   const places: number[][] = [...baselines.map(() => []), []];
-  let atMessage = 0;
+  let [atMessage, opened] = [0, 0];
   for (const { question, id, evidence } of questions) {
     const { hits } = await searchHistory({ query: question, limit: TOP }, { workspace });
     const rankings = [...baselines.map((scoresOf) => bestFirst(scoresOf(question))), hits.map((hit) => hit.session_id)];
     for (const [method, ranking] of rankings.entries()) places[method]?.push(ranking.indexOf(id));
     const [first] = hits;
-    if (first?.session_id === id && messages.get(id)?.[(first.index ?? 0) - 1]?.includes(evidence)) atMessage++;
+    const holdsEvidence = (index: number | null = null): boolean =>
+      first?.session_id === id && messages.get(id)?.[(index ?? 0) - 1]?.includes(evidence) === true;
+    if (
+      OPENED.exec(first?.show ?? "")?.[1]
+        ?.split("-")
+        .map(Number)
+        .some(holdsEvidence)
+    )
+      opened++;
+    if (holdsEvidence(first?.index)) atMessage++;
     else if (values.verbose) {
       const wanted = (messages.get(id)?.findIndex((text) => text.includes(evidence)) ?? -1) + 1;
       console.error(`Place ${places.at(-1)?.at(-1)}: ${question}\n  wanted #${wanted}: ${evidence}`);
@@ -63,6 +75,7 @@ async function score({ questions, files }: Labelled, workspace: string): Promise
     questions.length,
     ...places.map((found) => `${within(found, 1)}, ${within(found, TOP)}`),
     share(atMessage),
+    share(opened),
   ];
 }
 

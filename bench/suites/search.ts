@@ -1,5 +1,5 @@
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { appendFileSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import {
@@ -14,6 +14,8 @@ import {
   type Row,
   scratchFolder,
 } from "../harness.ts";
+import { formatNamed, sessionText } from "../inputs/agent-sessions.ts";
+import { SESSION_PATHS } from "../inputs/agents/homes.ts";
 import { fillHome } from "../inputs/crowded-home.ts";
 import { seedEntries } from "../inputs/pi-session.ts";
 import { installSessions } from "../inputs/real-home.ts";
@@ -24,9 +26,12 @@ const QUESTION = "why did we move the session picker out of the main file";
 const QUERIES = { "common words": QUESTION, "a rare word": "picker" };
 /** Of the data folder's sessions, which gives some 60 MB. */
 const COPIES = 2;
+const GROWN_SESSION_PARTS = 60;
+const GROWTH_STEPS = 10;
 
 export default async function* search({ data }: BenchOptions): AsyncIterable<Row> {
   if (data) yield* firstIndex(data);
+  yield* grownSession(data);
   const turnsOf = turnsFrom(seedEntries(data));
   for (const amount of [200, 2000]) {
     const [home, cwd] = [scratchFolder(), scratchFolder()];
@@ -52,6 +57,27 @@ async function inServer(query: string, options: { cwd: string; env: Record<strin
     if (isError) throw new Error("The search failed.");
   };
   return (await medians(31, { call }).finally(() => client.close())).call;
+}
+
+/** The session in which an agent searches has always grown. */
+async function* grownSession(data: string | undefined): AsyncIterable<Row> {
+  const [home, cwd] = [scratchFolder(), scratchFolder()];
+  const place = { id: "00000000-1111-7222-8333-444455556666", cwd };
+  const file = join(home, SESSION_PATHS.Pi?.(place) ?? "");
+  mkdirSync(dirname(file), { recursive: true });
+  const turnsOf = turnsFrom(seedEntries(data));
+  const turns = Array.from({ length: GROWN_SESSION_PARTS }, (_, number) => turnsOf(number)).flat();
+  const lines = sessionText(formatNamed("Pi"), turns, place).split(/(?<=\n)/);
+  const later = lines.splice(-GROWTH_STEPS);
+  writeFileSync(file, lines.join(""));
+  const options = { cwd, env: { HOME: home } };
+  const unchanged = (): string => node([CLI, "search", "picker"], options);
+  const grown = (): string => {
+    appendFileSync(file, later.shift() ?? "");
+    return unchanged();
+  };
+  const name = `A session of ${(statSync(file).size / 1e6).toFixed(1)} MB that has grown, against nothing new`;
+  yield await compare(name, { ours: grown, baseline: unchanged }, { runs: GROWTH_STEPS - 1 });
 }
 
 async function* firstIndex(data: string): AsyncIterable<Row> {

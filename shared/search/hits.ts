@@ -73,7 +73,7 @@ export function hitsOf(
     if (hits.length === limit) break;
     const passages = members.flatMap(({ source, passages: bestPassages }) => {
       const ids = bestPassages();
-      return (ids.length > 0 ? ids : find.passagesOf(source).slice(0, 1)).map((id) => ({
+      return (ids.length > 0 ? ids : find.sampleOf(source)).map((id) => ({
         source,
         id,
         row: rowOf(store, id),

@@ -28,8 +28,8 @@ export interface Matches {
 
 export interface Finder {
   matching(expression: string): Matches;
-  /** All of one source that pass the filter. */
-  passagesOf(source: Searched): number[];
+  /** What stands for a source that no words chose: its first passage that passes the filter, or its last failure. */
+  sampleOf(source: Searched): number[];
   /** Whether its call failed. One that the agent took for a success is known only with the filter `errors`. */
   hasFailed(id: number): boolean;
 }
@@ -53,10 +53,11 @@ export function finder(
       const ids = jsonList<number>(store, MATCHING, expression, lowestIds[0] ?? 0, ends.at(-1) ?? 0);
       return bySource(errors ? ids.filter(hasFailed) : ids, lowestIds, ends, passes);
     },
-    passagesOf(source) {
+    sampleOf(source) {
       const sql = "SELECT json_group_array(id) AS json FROM passages WHERE id >= ? AND id < ?";
       const ids = jsonList<number>(store, sql, lowestId(store, source, since), firstId(source.id + 1));
-      return ids.filter((id) => passes[id & TRAIT_MASK] && (!errors || hasFailed(id)));
+      const passing = ids.filter((id) => passes[id & TRAIT_MASK]);
+      return errors ? passing.filter(hasFailed).slice(-1) : passing.slice(0, 1);
     },
     hasFailed,
   };

@@ -3,8 +3,9 @@ import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { DatabaseSync } from "@photostructure/sqlite";
 import fc from "fast-check";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { exportSession } from "../../shared/index.ts";
 import { cut } from "../../shared/search/sources/passages.ts";
 import { spacedOut, splitWords } from "../../shared/text/tokenize.ts";
@@ -184,6 +185,19 @@ test("After a kill in the middle of a write, eight searchers at once agree", asy
   expect(results[0]).toMatchObject({ hits: { length: 30 }, warnings: [] });
   for (const result of results) expect(result).toEqual(results[0]);
 }, 120_000);
+
+test("Of a session that has grown, only the new messages are written", async () => {
+  const { store, search, indexFile } = history();
+  const start = [user("Feed the otters."), bash("ls", "fish")];
+  store("s", start, { start: 1e12 });
+  await search("otters");
+  const index = new DatabaseSync(indexFile());
+  onTestFinished(() => index.close());
+  index.exec("UPDATE passages SET time = 1");
+  store("s", [start, assistant("The seals ate it.")], { start: 1e12 });
+  expect((await search("seals")).hits).toMatchObject([{ index: 4 }]);
+  expect(index.prepare("SELECT message FROM passages WHERE time != 1").all()).toEqual([{ message: 4 }]);
+});
 
 test("Two threads build the index that one does, and a session that neither can read is named", async () => {
   const { store, search, folder } = history();

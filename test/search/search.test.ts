@@ -79,6 +79,8 @@ test("Roles, failures and times filter messages, also with no words", async () =
   ]);
   expect(await ids({ errors: true })).toEqual(["failed"]);
   expect((await search({ query: "socket", since: "2026-06-01T10:00:04Z" })).hits).toMatchObject([{ index: 4 }]);
+  store("failed", [user("Run it."), bash("make", "first", 1), bash("make", "second", 1)]);
+  expect((await search({ errors: true })).hits).toMatchObject([{ index: 5 }]);
 });
 
 test.each([
