@@ -20,6 +20,7 @@ import {
 } from "./present.ts";
 import { list, query } from "./recall.ts";
 import { LABEL_LIMIT, LIST_LIMIT, MEMORY_KINDS, TEXT_LIMIT } from "./record.ts";
+import { scopeTypedIn } from "./scope.ts";
 import { updateMemorySettings } from "./settings.ts";
 import { recordDecision } from "./trust.ts";
 
@@ -56,7 +57,10 @@ export const saveOperation = defineOperation({
       .describe("Memories to fold into it"),
     ...project,
   }),
-  run: (input, context) => save(projectOf(input.project_dir, context), input),
+  run(input, context) {
+    const workspace = projectOf(input.project_dir, context);
+    return save(workspace, withScopesAsMeant(input, { ...context, workspace }));
+  },
   cli: {
     name: "save",
     positionals: ["text"],
@@ -142,7 +146,7 @@ export const editOperation = defineOperation({
       ({ text, kind, tags, scope_paths }) => Boolean(text ?? kind ?? tags ?? scope_paths),
       "give the new text, or a kind, tags or scopes",
     ),
-  run: (input, { workspace }) => change(workspace, input),
+  run: (input, context) => change(context.workspace, withScopesAsMeant(input, context)),
   cli: {
     name: "edit",
     positionals: ["id", "text"],
@@ -281,4 +285,13 @@ function projectOf(projectDir: string | undefined, { workspace, caller }: Operat
   const root = findWorkspace(folder);
   const isRepository = existsSync(join(root, ".git"));
   return home && !(isRepository && isWithin(home, root)) ? home : root;
+}
+
+/** A person or an agent stands in a folder. A program's own says nothing of its scopes. */
+function withScopesAsMeant<Input extends { scope_paths?: string[] }>(
+  input: Input,
+  { workspace, caller }: OperationContext,
+): Input {
+  if (!input.scope_paths || caller === "library") return input;
+  return { ...input, scope_paths: input.scope_paths.map((scope) => scopeTypedIn(process.cwd(), workspace, scope)) };
 }

@@ -228,3 +228,19 @@ test("a large store's remembered listing follows saves, deletions and checkouts 
   writeFileSync(listing, '{"listing":');
   expect(await injected(side, "topic9")).toContain("Keep topic9");
 });
+
+test("a scope that is typed in a subfolder starts there, unless the root has it too", async () => {
+  const first = repository({ "packages/api/src/a.ts": "", "packages/api/docs/a.md": "", "docs/a.md": "" });
+  const scopes = [".", "./src/*.ts", "../web", "docs", "packages/api/src", "*.sql"];
+  await handoff(["memory", "save", PRICES, ...scopes.flatMap((scope) => ["--scope", scope])], {
+    cwd: join(first, "packages/api"),
+  });
+  expect((await list(first)).memories[0].scope_paths).toEqual([
+    "packages/api",
+    "packages/api/src/*.ts",
+    "packages/web",
+    "docs",
+    "packages/api/src",
+    "*.sql",
+  ]);
+});
