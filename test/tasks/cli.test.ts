@@ -63,3 +63,18 @@ test("a person reads the state as text, in which a record cannot pose as a headi
     "Task T1: in_progress, revision 0\nObjective: Add login\n\nOpen blockers (1 of 2):\n- #2 No key Next actions (9):\n\nRecent tests (1):\n- FAILED: npm test (1 failed)",
   );
 });
+
+test("a command that one agent runs goes by its name, and one under two agents must say who it is", async () => {
+  const { cli, json } = await taskProject();
+  const inShellOf = async (env, ...args) => JSON.parse((await cli([...args, "--json"], { env })).stdout).data;
+  const [codex, claude] = [{ CODEX_THREAD_ID: "a" }, { CLAUDE_CODE_SESSION_ID: "b" }];
+  expect(await inShellOf({ ...codex, ...claude }, "claim")).toMatchObject({ code: "invalid_input" });
+  expect((await inShellOf(codex, "claim")).claim.agent).toBe("codex");
+  await inShellOf(codex, "set", "--focus", "Retries");
+  expect((await json("state")).data.active.updated_by).toBe("codex");
+  await inShellOf(codex, "transfer", "--to", "claude");
+  expect((await inShellOf(claude, "claim")).claim.agent).toBe("claude");
+  const named = { ...claude, AGENT_HANDOFF_DEFAULT_AGENT: "reviewer" };
+  await inShellOf(claude, "release");
+  expect((await inShellOf(named, "claim")).claim.agent).toBe("reviewer");
+});

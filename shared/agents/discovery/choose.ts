@@ -5,7 +5,8 @@ import { cliCommand } from "../../base/installation.ts";
 import { worktreeHolding } from "../../base/workspace.ts";
 import type { JsonObject } from "../../schema/json.ts";
 import { oneLine } from "../../text/clip.ts";
-import { AGENTS, type AgentName, agentNamed } from "../list.ts";
+import { callingAgent } from "../caller.ts";
+import { type AgentName, agentNamed } from "../list.ts";
 import { type FoundSession, folderTest, type ListSessionsOptions, listSessions } from "./list-sessions.ts";
 import { sessionTable } from "./table.ts";
 
@@ -109,13 +110,7 @@ async function withId({ id, ...options }: ListSessionsOptions & { id: string }):
   return (await listSessions({ ...options, onWarning: undefined })).filter((session) => session.id.startsWith(id));
 }
 
-/** One agent that was started by another has the variables of both, and the caller is then unknown unless `only` says. */
 function callingSession(only: AgentName | undefined): { agent: AgentName; id: string } | undefined {
-  const callers = AGENTS.filter(({ name, caller: { sessionId, others = [] } }) => {
-    const isPresent = [sessionId, ...others].some((variable) => variable && process.env[variable]);
-    return isPresent && (only === undefined || only === name);
-  });
-  const [agent, another] = callers;
-  const id = agent?.caller.sessionId && process.env[agent.caller.sessionId];
-  return agent && id && !another ? { agent: agent.name, id } : undefined;
+  const caller = callingAgent(only);
+  return caller?.sessionId ? { agent: caller.agent, id: caller.sessionId } : undefined;
 }

@@ -50,7 +50,7 @@ export const claimTask = defineTask({
   input: leaseInput,
   cli: { name: "claim", ...CLAIM_COMMAND },
   run(call, input) {
-    const agent = callerName(input.agent);
+    const agent = callerName(call, input.agent);
     const { worktree } = call.config;
     const task_ref = resolveRef(call, input.task_ref);
     return transact(call, task_ref, (store) => {
@@ -85,7 +85,7 @@ export const renewClaim = defineTask({
   input: leaseInput,
   cli: { name: "renew", ...CLAIM_COMMAND },
   run(call, input) {
-    const agent = callerName(input.agent);
+    const agent = callerName(call, input.agent);
     const task_ref = heldRef(call, input.task_ref, agent);
     return transact(call, task_ref, (store) => {
       const claim = ownClaim(call, task_ref, agent);
@@ -104,7 +104,7 @@ export const releaseClaim = defineTask({
   input: z.object(holderFields),
   cli: { name: "release", ...CLAIM_COMMAND },
   run(call, input) {
-    const agent = callerName(input.agent);
+    const agent = callerName(call, input.agent);
     const task_ref = heldRef(call, input.task_ref, agent);
     return transact(call, task_ref, (store) => {
       const claim = ownClaim(call, task_ref, agent);

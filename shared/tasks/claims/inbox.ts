@@ -68,7 +68,7 @@ export const readInbox = defineTask({
   }),
   cli: { name: "inbox", jsonWhenPiped: false },
   async run(call, input): Promise<Outcome<InboxData>> {
-    const agent = callerName(input.agent);
+    const agent = callerName(call, input.agent);
     const waits = input.wait || input.timeout !== undefined;
     const usualSeconds = call.context.caller === "mcp" ? TOOL_WAIT_SECONDS : Number.POSITIVE_INFINITY;
     const seconds = waits ? (input.timeout ?? usualSeconds) : 0;

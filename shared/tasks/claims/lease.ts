@@ -1,8 +1,7 @@
 // A holder is a name in a worktree. Times are compared as numbers, never as text.
 
-import { variable } from "../../base/environment.ts";
 import { HandoffError } from "../../base/errors.ts";
-import { type Call, invalidInput } from "../operation/call.ts";
+import { type Call, defaultName, invalidInput } from "../operation/call.ts";
 import { setHome } from "../operation/home.ts";
 import { find, update } from "../store/records.ts";
 import type { Store } from "../store/store.ts";
@@ -19,8 +18,8 @@ export type ClaimView = Pick<
   claimed_at: string;
 };
 
-export function callerName(agent: string | undefined): string {
-  const name = agent ?? variable("DEFAULT_AGENT");
+export function callerName(call: Call, agent: string | undefined): string {
+  const name = agent ?? defaultName(call);
   if (name) return name;
   throw invalidInput("Say who you are with agent (--agent NAME), or set AGENT_HANDOFF_DEFAULT_AGENT.");
 }

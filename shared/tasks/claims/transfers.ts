@@ -2,12 +2,11 @@
 
 import { basename } from "node:path";
 import * as z from "zod";
-import { variable } from "../../base/environment.ts";
 import { HandoffError } from "../../base/errors.ts";
 import { cliCommand } from "../../base/installation.ts";
 import { allWorktrees } from "../../base/workspace.ts";
 import { oneLine } from "../../text/clip.ts";
-import { type Call, invalidInput } from "../operation/call.ts";
+import { type Call, defaultName, invalidInput } from "../operation/call.ts";
 import { requireTask, resolveRef } from "../operation/choose-task.ts";
 import { defineTask } from "../operation/define.ts";
 import type { Outcome } from "../operation/envelope.ts";
@@ -72,7 +71,7 @@ export const transferTask = defineTask({
   cli: { name: "transfer", ...CLAIM_COMMAND, fields: { files: { flag: "--file" } } },
   async run(call, input) {
     const { worktree } = call.config;
-    const agent = input.agent ?? variable("DEFAULT_AGENT");
+    const agent = input.agent ?? defaultName(call);
     const task_ref = heldRef(call, input.task_ref, agent);
     const receiver = receiverOf(call, input.to);
     const cargo = await loadCargo(call, input.files, input.packet);
@@ -111,7 +110,7 @@ export const declineTransfer = defineTask({
   input: z.object({ ...holderFields, reason: field.text("Why") }),
   cli: { name: "decline", ...CLAIM_COMMAND },
   run(call, input) {
-    const agent = callerName(input.agent);
+    const agent = callerName(call, input.agent);
     const task_ref = heldRef(call, input.task_ref, agent);
     return move(call, task_ref, (store) => {
       const { transfer_uid, lease_minutes } = ownClaim(call, task_ref, agent);

@@ -1,5 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
+import { callingAgent } from "../../agents/caller.ts";
+import { variable } from "../../base/environment.ts";
 import { HandoffError, INVALID_INPUT } from "../../base/errors.ts";
 import { cliCommand } from "../../base/installation.ts";
 import type { OperationContext } from "../../base/operation.ts";
@@ -15,6 +17,11 @@ export interface Call {
   config: TaskConfig;
   store: Store;
   warnings: string[];
+}
+
+/** For a caller that gives no name. Only a command's variables tell its agent: a server may inherit another's. */
+export function defaultName({ context }: Call): string | undefined {
+  return variable("DEFAULT_AGENT") ?? (context.caller === "cli" ? callingAgent()?.agent : undefined);
 }
 
 /** For a tool with several operations, whose schema cannot say which fields each one needs. */

@@ -12,7 +12,7 @@ import { find, noteActivity } from "../store/records.ts";
 import type { Store } from "../store/store.ts";
 import type { Task } from "../store/tables.ts";
 import { UNKNOWN_AGENT } from "../vocabulary.ts";
-import type { Call } from "./call.ts";
+import { type Call, defaultName } from "./call.ts";
 import { resolveAnyRef, resolveRef } from "./choose-task.ts";
 import { BranchMismatchError, type Outcome } from "./envelope.ts";
 import type { Actor } from "./fields.ts";
@@ -111,18 +111,18 @@ export async function writerOf(call: Call, taskRef: string, actor: Actor = {}): 
     by: {
       task_ref: taskRef,
       lane_id: actor.lane_id ?? lane?.lane_id ?? null,
-      agent: agentOf(actor),
+      agent: agentOf(call, actor),
       branch: branch ?? head.branch,
       commit_sha: commit === undefined || commit === head.commit ? head.commit : await fullCommit(worktree, commit),
     },
-    name: actor.agent ?? variable("DEFAULT_AGENT"),
+    name: actor.agent ?? defaultName(call),
     branches: [own.branch, branch].filter((name) => typeof name === "string"),
   };
 }
 
-function agentOf({ agent, model_label, reasoning_level }: Actor): string {
+function agentOf(call: Call, { agent, model_label, reasoning_level }: Actor): string {
   const label = model_label && [model_label, reasoning_level].filter(Boolean).join(" ");
-  return agent ?? label ?? variable("DEFAULT_AGENT") ?? UNKNOWN_AGENT;
+  return agent ?? label ?? defaultName(call) ?? UNKNOWN_AGENT;
 }
 
 /** Warns of a writer in the wrong place, and under enforcement stops one on the wrong branch. */
