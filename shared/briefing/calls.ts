@@ -6,9 +6,9 @@ import { cite } from "../evidence/statements.ts";
 import type { Entry, Quote } from "../schema/outline.ts";
 import type { FileChange, ToolOutcome, ToolStatus } from "../schema/session.ts";
 import type { Timeline, TimelineMessage } from "../schema/timeline.ts";
-import { clip } from "../text/clip.ts";
 import { inline, literal } from "../text/inline.ts";
 import { backgroundWork } from "./background.ts";
+import { diffOf } from "./diff.ts";
 import { agentQuote, localText, outputQuote, quoted, relative } from "./quotes.ts";
 
 const LENGTH = {
@@ -17,7 +17,6 @@ const LENGTH = {
   description: 100,
   cause: 100,
   path: 140,
-  diffLine: 200,
   shortestDiff: 170,
 };
 const PATHS_NAMED = 4;
@@ -29,6 +28,7 @@ const ENDINGS: Record<ToolStatus, string> = {
   running: " (left running)",
   unrecorded: " (outcome not recorded)",
 };
+const STARTS_FROM_ANYWHERE = /^cd ["']?(?:[/~]|[A-Za-z]:)/;
 const NO_RESULT = " (no result was recorded, so it may not have run)";
 
 export type Unweighed = Omit<Entry, "weight">;
@@ -88,11 +88,16 @@ export function callEntry(call: TimelineMessage, timeline: Timeline, isLatest = 
       return { ...entry(lead + cause, diffOf(localText(call, timeline), action.type)), least: LENGTH.shortestDiff };
     }
     case "shell": {
-      const command = relative(action.command, timeline);
+      // Paths are shortened only where they still lead to the same files.
+      const folder = STARTS_FROM_ANYWHERE.test(action.command) ? undefined : action.cwd;
+      const command = folder ? action.command : relative(action.command, timeline);
       const limit = isLatest ? LENGTH.latestCommand : LENGTH.command;
       const purpose = command.length > limit ? purposeOf(localText(call, timeline)) : "";
       const who = call.kind === "bash-execution" ? "The user ran " : "";
-      return entry(`${who}${literal(command, limit)}${purpose}${ending}`, output);
+      return entry(
+        `${who}${literal(command, limit)}${folder ? ` in ${named(folder)}` : ""}${purpose}${ending}`,
+        output,
+      );
     }
     case "subagent": {
       const lead = `Subagent${purposeOf(localText(call, timeline))}${ending}`;
@@ -150,16 +155,4 @@ function taskOf(call: TimelineMessage, timeline: Timeline): Quote {
 function purposeOf(call: string): string {
   const description = /^(?:description|justification): (.+)/m.exec(call)?.[1];
   return description ? ` ("${inline(description, LENGTH.description)}")` : "";
-}
-
-/** The lines that an edit adds and removes, without those that it only repeats, and without indentation. */
-function diffOf(call: string, type: "edit" | "write"): Quote | undefined {
-  const written = /^content:\s([\s\S]*)/m.exec(call)?.[1]?.replace(/\n(?:file_path|filePath|path): .*$/, "") ?? "";
-  const signed = type === "write" ? written.split("\n").map((line) => `+${line}`) : call.match(/^[-+].*/gm);
-  const lines = (signed ?? [])
-    .map((line) => line.replace(/^(.)\s+/, "$1").trimEnd())
-    .filter(({ length }) => length > 1);
-  const all = new Set(lines);
-  const changed = lines.filter((line) => !all.has((line.startsWith("+") ? "-" : "+") + line.slice(1)));
-  return changed.length > 0 ? quoted("diff", changed.map((line) => clip(line, LENGTH.diffLine)).join("\n")) : undefined;
 }

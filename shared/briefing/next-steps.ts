@@ -35,7 +35,8 @@ export function nextDraft(material: BriefingMaterial): Draft {
     )
     .slice(0, CHECKS_NAMED);
   const rerunText = (check: CheckFact): string => {
-    const command = literal(relative(check.command, timeline).replace(/ (?:2>&1|\|).*/, ""), COMMAND_LENGTH);
+    const typed = check.cwd ? check.command : relative(check.command, timeline);
+    const command = literal(typed.replace(/ (?:2>&1|\|).*/, ""), COMMAND_LENGTH);
     return `${command}${check.cwd ? ` in ${literal(check.cwd, COMMAND_LENGTH)}` : ""}${cite(check)}`;
   };
   const sentences = [
@@ -50,11 +51,9 @@ function whereLeft({ facts, turns, stretch }: BriefingMaterial): string | undefi
   const { closing } = turns.at(-1) ?? {};
   // "Continue" and a correction typed in mid-work belong to the request before them.
   const unfinished = stretch.slice(stretch.findLastIndex((turn) => turn.closing && turn !== stretch.at(-1)) + 1);
-  const cited = unfinished
-    .slice(-REQUESTS_NAMED)
-    .map(({ prompt }) => cite({ evidence: prompt?.index }))
-    .join("");
-  const request = cited ? `what the user asked in${cited}` : "the work";
+  const cited = unfinished.map(({ prompt }) => cite({ evidence: prompt?.index })).filter(Boolean);
+  const where = cited.length > REQUESTS_NAMED ? `from${cited[0]} on` : `in${cited.join("")}`;
+  const request = cited.length > 0 ? `what the user asked ${where}` : "the work";
   if (facts.cut_off?.reason === "aborted")
     return `The user stopped the agent while it worked on ${request}. They may want another course.`;
   if (facts.cut_off && unfinished.every(({ calls }) => calls === 0))

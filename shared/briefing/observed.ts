@@ -47,8 +47,8 @@ export function observedDrafts(material: BriefingMaterial): Draft[] {
 }
 
 function statementEntries(statements: readonly Statement[], timeline: Timeline): Entry[] {
-  return statements.map(({ text, vital }, at) => ({
-    lead: relative(text, timeline),
+  return statements.map(({ text, vital, elsewhere }, at) => ({
+    lead: elsewhere ? text : relative(text, timeline),
     weight: (vital ? VITAL_WEIGHT : 1) / (1 + at),
   }));
 }

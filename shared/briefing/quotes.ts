@@ -1,5 +1,6 @@
 // Turns messages into quotations, and says how much an agent's remark is likely to tell.
 import { soundsLikeFinding } from "../dialogue/cues.ts";
+import { GAP } from "../dialogue/excerpt.ts";
 import { plainText, unwrappedOutput } from "../dialogue/markup.ts";
 import { spokenLength } from "../dialogue/pieces.ts";
 import { readText } from "../dialogue/prompts.ts";
@@ -21,12 +22,19 @@ export function agentQuote(message: TimelineMessage, timeline: Timeline): Quote 
   return quoted("agent", plainText(localText(message, timeline)));
 }
 
-/** Each line once, without colours or padding. */
+/** Without colours or padding. A gap stands for lines that were printed before. */
 export function outputQuote(text: string): Quote {
   const lines = stripColours(unwrappedOutput(text))
     .split(/[\r\n]+/)
     .map((line) => clip(line.trim().replace(/\s{2,}/g, " "), LONGEST_OUTPUT_LINE));
-  return quoted("output", [...new Set(lines)].filter(Boolean).join("\n"));
+  const seen = new Set<string>();
+  const shown: string[] = [];
+  for (const line of lines.filter(Boolean)) {
+    if (!seen.has(line)) shown.push(line);
+    else if (shown.at(-1) !== GAP) shown.push(GAP);
+    seen.add(line);
+  }
+  return quoted("output", shown.join("\n"));
 }
 
 /** A message's text, with paths relative to the session's folder. */

@@ -4,7 +4,7 @@ import { SECTIONS } from "../schema/limits.ts";
 import type { Block, Entry, Quote } from "../schema/outline.ts";
 import { head } from "../text/clip.ts";
 import { fenced, inline, itemText, literal } from "../text/inline.ts";
-import { grouped } from "../text/plural.ts";
+import { count, grouped } from "../text/plural.ts";
 import { inert } from "../text/terminal.ts";
 
 /** Some agents' file readers cut lines at 2,000 characters. */
@@ -21,9 +21,11 @@ export function render(blocks: readonly Block[]): string {
   }).join("\n\n");
 }
 
-export function blockText({ label, entries, left_out: leftOut, rest }: Block): string {
+export function blockText({ kind, label, entries, left_out: leftOut, rest }: Block): string {
   if (entries.length === 0) return leftOut > 0 && rest ? `- (Left out for room: ${rest})` : "";
-  const note = leftOut > 0 && `- (${grouped(leftOut)} more left out${rest ? `: ${rest}` : ""})`;
+  // A line of files names several, so a bare number would be taken for a count of files.
+  const amount = kind === "files" ? count(leftOut, "more line") : `${grouped(leftOut)} more`;
+  const note = leftOut > 0 && `- (${amount} left out${rest ? `: ${rest}` : ""})`;
   return [label, ...entries.map(entryText), note].filter(Boolean).join("\n");
 }
 

@@ -41,7 +41,7 @@ const GAP_COST = GAP.length + 1;
 
 /** A verdict or an error, and not a numbered line of source that merely has such a word. */
 const TROUBLE =
-  /^(?!\d+[:→\t-]).*?(?:\b(?:errors?|fail|failed|fatal|panic(?:ked)?|denied|cannot|not found|not permitted|expected|passed)\b(?![(._])|(?:Error|Exception):|[✖✗×])/i;
+  /^(?!\d+[:→\t-]).*?(?:\b(?:errors?|fail|failed|failures?|fatal|panic(?:ked)?|denied|cannot|not found|not permitted|expected|passed)\b(?![(._])|(?:Error|Exception):|[✖✗×])/i;
 const HAS_WORD = /[^\s!-/:-@[-`{-~…]/;
 const FENCED = /^(?:`[^`]*`|`` .* ``)\s*$/;
 const LIKE_CODE = /^(?:[$>│{}<[]|at \S+[ :]|\d+[:|-]\d)|[{};]\s*$/;

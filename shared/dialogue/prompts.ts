@@ -20,7 +20,7 @@ const OPTION_LENGTH = 200;
 const SHORTEST_QUESTION = 40;
 const QUESTION_MARK = /[?？]\s*$/;
 /** A number or a letter by which an answer may pick an option. */
-const OPTION_MARK = /(?<![\w.'’/-])(?:[1-9]|[A-F])(?![\w'’/-]|\.\w| [a-z]{2}(?<=[A-F] ..))/g;
+const OPTION_MARK = /(?<![\w.'’/=-])(?:[1-9]|[A-F])(?![\w'’/-]|\.\w| [a-z]{2}(?<=[A-F] ..))/g;
 /** How far from the end of a reply its question may stand, in sentences. */
 const QUESTION_DISTANCE = 3;
 
@@ -66,7 +66,7 @@ export function readText(message: TimelineMessage, timeline: Timeline): string {
   return clipMiddle(timeline.text(message), READ_LIMIT);
 }
 
-/** The options that the answer picks by number or letter, and the end of the reply from its last question on. */
+/** The options that the answer picks by number or letter, and the end of the reply from its closing questions on. */
 function questionIn(reply: TimelineMessage, answer: string, timeline: Timeline): Prompt["answers"] {
   const length = spokenLength(answer);
   if (length > LONGEST_ANSWER || answer.startsWith("/")) return undefined;
@@ -76,13 +76,16 @@ function questionIn(reply: TimelineMessage, answer: string, timeline: Timeline):
   if (standsAlone && marks.size === 0 && !/[?？]/.test(text)) return undefined;
   const lines = plainText(text).split("\n");
   // Each line holds a sentence at least.
-  const sentences = piecesOf(lines.slice(-QUESTION_DISTANCE).join("\n"));
+  let opening = Math.max(0, lines.length - QUESTION_DISTANCE);
+  while (QUESTION_MARK.test(lines[opening] ?? "") && QUESTION_MARK.test(lines[opening - 1] ?? "")) opening--;
+  const sentences = piecesOf(lines.slice(opening).join("\n"));
   const asked = sentences.findLastIndex((sentence) => QUESTION_MARK.test(sentence));
   const asks = asked !== -1 && asked >= sentences.length - QUESTION_DISTANCE;
   const picked = pickedOptions(marks, lines);
   if (!asks && picked.length === 0 && standsAlone) return undefined;
 
-  let from = asks ? asked : sentences.length - 1;
+  // Of several questions, the answer may be to any.
+  let from = asks ? sentences.findIndex((sentence) => QUESTION_MARK.test(sentence)) : sentences.length - 1;
   while (
     from > 0 &&
     !sentences[from - 1]?.endsWith("\n") &&

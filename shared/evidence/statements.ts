@@ -21,7 +21,7 @@ export const REASONS: Record<NonNullable<CheckFact["reason"]>, string> = {
   interrupted: "it was interrupted",
   background: "it ran in the background",
   "no-tests": "it ran no tests",
-  "no-count": "it reported success, but no test count was recognised for it",
+  "no-count": "it seems to have ended well, but no test count was recognised for it",
   partial: "only part of its output was kept: that part passed, but the rest may show a failure",
   mixed: "it exited 0, but its output shows a failure",
 };
@@ -30,6 +30,8 @@ export interface Statement {
   text: string;
   /** Without a vital one the reader goes wrong. The others only add detail. */
   vital: boolean;
+  /** Its command ran in another folder, from which a shortened path would lead elsewhere. */
+  elsewhere?: boolean;
 }
 
 /** ` [#412]`, or ` [k3f9a2#412]` for an inherited fact. Nothing where no message shows it. */
@@ -47,9 +49,10 @@ export function checkStatements({ checks }: WorkFacts): Statement[] {
   const failedElsewhere = (check: CheckFact): boolean =>
     check.outcome === "failed" && check === checks.findLast((other) => other.kind === "test" && ranOnOtherCode(other));
   const testsFirst = checks.toReversed().sort((a, b) => Number(b.kind === "test") - Number(a.kind === "test"));
-  const statements = testsFirst.map((check) => ({
+  const statements: Statement[] = testsFirst.map((check) => ({
     text: checkSentence(check, checks),
     vital: isLatest(check) || failedElsewhere(check) || isStandingFailure(check, checks),
+    elsewhere: check.cwd !== undefined,
   }));
   if (!checks.some(({ kind, packet }) => kind === "test" && !packet)) {
     const kinds = checks.length === 0 ? "test run, lint, type check or build" : "test run";
@@ -114,7 +117,11 @@ export function fileCaveats({ files, opaque = [], unconfirmed_edits, git }: Work
   const last = opaque.at(-1);
   if (last) {
     const example = `${literal(withoutShortening(last.command), CAUSE_LENGTH)}${cite(last)}`;
-    texts.push(`The list may be incomplete${git ? "" : " or out of date"}, after calls such as ${example}.`);
+    texts.push(
+      files.length === 0
+        ? `No change to a file was recognised, but calls such as ${example} may have made some.`
+        : `The list may be incomplete${git ? "" : " or out of date"}, after calls such as ${example}.`,
+    );
   }
   const unexplained = files.filter(({ evidence, rewound }) => evidence === null && !rewound);
   if (unexplained.length > 0) {

@@ -4,9 +4,9 @@ import type { FileChange, ToolAction, ToolOutcome } from "../../schema/session.t
 import { callText, imagePlaceholder, valueText } from "../../schema/tool-text.ts";
 import { ended, exited, moved, OTHER_ACTION } from "../reading/actions.ts";
 import { asSequel, callEvent, contextEvent, type EventBody, resultEvent } from "../reading/events.ts";
-import { readPrinted, readScript, type Script } from "./code-mode.ts";
+import { onlyPatchOf, readPrinted, readScript, type Script } from "./code-mode.ts";
 import { textOf } from "./content.ts";
-import { type Cell, scriptAction, scriptResults } from "./script-results.ts";
+import { type Cell, patchOutcome, scriptAction, scriptResults } from "./script-results.ts";
 import {
   actionOf,
   afterCtrlC,
@@ -31,6 +31,8 @@ interface Call extends Started {
   interrupts?: boolean;
   /** The script that it starts or waits for. */
   cell?: Cell;
+  /** It is a script that only applies a patch, and is read as that patch. */
+  isPatchScript?: boolean;
   /** How it ended, by an event that came before its output. */
   reported?: ToolOutcome;
 }
@@ -51,8 +53,11 @@ export function trackCalls(folders: Folders): Calls {
   const processes = trackProcesses();
   /** Scripts that have yielded, by the id that `wait` names. */
   const cells = new Map<unknown, Cell>();
+  let hasScripts = false;
   let script: Script | undefined;
   let lastPoll: Call | undefined;
+  /** The latest script, if it only applies a patch. */
+  let patchScript: Call | undefined;
 
   /** An event of a call that a script made. */
   const nested = (id: string | null, event: JsonObject, outcome: ToolOutcome, output: string): EventBody[] => {
@@ -86,10 +91,12 @@ export function trackCalls(folders: Folders): Calls {
     call(item) {
       const id = stringOf(item.call_id ?? item.id);
       if (id !== null && (open.has(id) || answered.has(id))) return [];
-      const name = stringOf(item.name) ?? String(item.type).replace(/_call$/, "");
-      const given = item.arguments ?? item.input ?? item.action ?? item.revised_prompt;
+      const patch = item.name === "exec" ? onlyPatchOf(stringOf(item.input) ?? "") : null;
+      const name = patch ? "apply_patch" : (stringOf(item.name) ?? String(item.type).replace(/_call$/, ""));
+      const given = patch ?? item.arguments ?? item.input ?? item.action ?? item.revised_prompt;
       const input = typeof given === "string" && given.startsWith("{") ? (parseJson(given) ?? given) : given;
-      const call: Call = { name, id, action: actionOf(name, input, folders) };
+      const call: Call = { name, id, action: actionOf(name, input, folders), isPatchScript: patch !== null };
+      if (item.name === "exec") [hasScripts, patchScript] = [true, patch ? call : undefined];
       if (name === "write_stdin") {
         call.polls = valueText(objectOf(input).session_id);
         call.interrupts = stringOf(objectOf(input).chars)?.includes(CTRL_C);
@@ -120,6 +127,14 @@ export function trackCalls(folders: Folders): Calls {
             .join("\n")
         : undefined;
       const recorded = item.output ?? listed;
+      if (call.isPatchScript) {
+        const printed = readPrinted(recorded);
+        // Once the script has yielded, the event of its patch stands by itself.
+        const isPending = printed.state === "running" && !call.reported;
+        if (isPending) patchScript = undefined;
+        const [text, outcome] = [printed.error ?? textOf(recorded), patchOutcome(printed, call.reported)];
+        return [resultEvent(call.name, id, text, outcome, isPending ? OTHER_ACTION : call.action)];
+      }
       if (!call.cell) return [withoutCiphertext(resultOf(call, recorded))];
       const printed = readPrinted(recorded);
       if (printed.cell !== undefined) cells.set(printed.cell, call.cell);
@@ -130,7 +145,7 @@ export function trackCalls(folders: Folders): Calls {
       const id = stringOf(event.call_id ?? event.id);
       if (event.source === "user_shell" || event.source === "unified_exec_interaction") return [];
       const outcome = reportedOutcome(event);
-      const call = open.get(id);
+      const call = open.get(id) ?? (isObject(event.changes) && !answered.has(id) ? patchScript : undefined);
       if (call) call.reported = outcome;
       const isOfScript = !call && !answered.has(id);
       const command = isOfScript && !isObject(event.changes) ? commandLine(event.command) : null;
@@ -139,7 +154,7 @@ export function trackCalls(folders: Folders): Calls {
       answered.add(id);
       if (script && isOfScript) markReported(script, command);
       const output = stringOf(event.aggregated_output) ?? [event.stdout, event.stderr].map(stringOf).join("");
-      if (!started) return script ? nested(id, event, outcome, output) : [];
+      if (!started) return hasScripts ? nested(id, event, outcome, output) : [];
       // A poll that is waiting for this command will report its end.
       if (lastPoll?.polls && open.has(lastPoll.id) && processes.withId(lastPoll.polls) === started) return [];
       processes.update(started, { outcome, process: undefined });

@@ -32,6 +32,10 @@ const SCRIPT_ERROR = "Script error:\n";
 const EXIT_NOTE =
   /^\W{0,5}(?:exit(?:[ _]?(?:code|status))?|code|rc|status)\W{0,3}?(-?\d{1,10}|undefined|null)\W{0,5}$/i;
 const SESSION_NOTE = /^\W{0,5}session(?:[ _]?id)?\W{1,3}(\d{1,10}|undefined|null)\W{0,5}$/i;
+/** What stands before and after the patch in a script that only applies it, and perhaps prints the result. */
+const AROUND_PATCH =
+  /^(?:(?:const|let) (\w+) = PATCH;?\s+)?(?:text\(|(?:const|let) \w+ = )?await tools\.apply_patch\((?:\1|PATCH)\)\)?;?\s*(?:text\(\w+\);?)?$/;
+const PATCH_END = "*** End Patch";
 const SHELL = { type: "shell", command: "" } as const;
 
 /** A command that the script starts or polls. */
@@ -92,6 +96,18 @@ export function readScript(source: string, folders: Folders): Script {
   }
   if (callsUnknown && script.rest.type !== "plan") script.rest = OTHER_ACTION;
   return script;
+}
+
+/** The patch of a script that does nothing but apply it, where no part of it is computed. */
+export function onlyPatchOf(source: string): string | null {
+  const start = source.indexOf("*** Begin Patch") - 1;
+  const quote = source.charAt(start);
+  if (quote !== '"' && quote !== "`") return null;
+  const end = source.indexOf(quote, source.lastIndexOf(PATCH_END)) + 1;
+  if (end <= start + 1 || !AROUND_PATCH.test(`${source.slice(0, start)}PATCH${source.slice(end)}`.trim())) return null;
+  if (quote === '"') return stringOf(parseJson(source.slice(start, end)));
+  const template = source.slice(start + 1, end - 1);
+  return /[\\`]|\$\{/.test(template) ? null : template;
 }
 
 /** A patch is a string or a template, which may be named before the call that applies it. */

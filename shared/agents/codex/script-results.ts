@@ -66,6 +66,14 @@ export function scriptResults(cell: Cell, answer: Answer, processes: Processes):
   return events;
 }
 
+/** How the patch ended that was all that a script did. `reported` is by Codex's event of it. */
+export function patchOutcome({ state, blocks }: Printed, reported: ToolOutcome | undefined): ToolOutcome {
+  if (reported) return reported;
+  if (state === "running") return ended("unrecorded");
+  if (state === "terminated") return ended("interrupted");
+  return ended(state === "failed" || blocks.some((block) => block.includes("verification failed")) ? "error" : "ok");
+}
+
 /** What a script did that has no message of its own: a leading patch, commands whose output is lost, other tools. */
 function callsWithoutResult(
   { steps, patch, rest }: Script,

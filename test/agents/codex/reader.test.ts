@@ -217,7 +217,7 @@ test.each([
 });
 
 test("a script's patch counts once, whether or not Codex kept an event of it", async () => {
-  const input = `await tools.apply_patch(${JSON.stringify(patch("*** Add File: a.js", "+x"))});`;
+  const input = `await tools.apply_patch(${JSON.stringify(patch("*** Add File: a.js", "+x"))}); notify("ok");`;
   const script = item({ type: "custom_tool_call", call_id: "c", name: "exec", input });
   const done = output("c", "Script completed\nOutput:\n");
   expect((await read(rollout([script, done]))).delegated).toMatchObject([
