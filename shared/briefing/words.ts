@@ -156,7 +156,8 @@ function promptEntries({ request, template, answers, evidence, inForm }: Prompt,
     });
   }
   const question = isBound && excerpt(quoted("agent", answers.text), inForm ? LEAST.formQuestion : LEAST.question);
-  const lead = question ? `To “${inline(question)}”:` : undefined;
+  // Only a form shows that the words answer the question. Typed ones may be about something else.
+  const lead = question ? `${inForm ? "To" : "After"} “${inline(question)}”:` : undefined;
   const text = typedText(request);
   const least = text.length <= LEAST.wholePrompt ? LEAST.wholePrompt : LEAST.longPrompt;
   if (text !== "") entries.push({ evidence, lead, quote: quoted("user", text), weight, least });

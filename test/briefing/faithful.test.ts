@@ -53,6 +53,15 @@ test.each([
   expect(sections.Goal.split("\n").at(-1)).toContain(first);
 });
 
+test("typed words are said to follow a question, not to answer it", async () => {
+  const { sections } = await briefed([
+    user("Port it."),
+    assistant("Shall I drop the old one?"),
+    user("all committed?"),
+  ]);
+  expect(sections.Goal).toContain("- [#3] After “Shall I drop the old one?”: all committed?");
+});
+
 test("a variable's value picks no option", async () => {
   const reply = assistant("1) The command is missing\n2) The window closes");
   const { sections } = await briefed([user("Start it."), reply, user("This one worked for me: DEBUG=1 app --gui")]);
