@@ -8,6 +8,8 @@ const BOLD = /`[^`\n]{1,200}`|\*\*([^*\s][^*\n]{0,600})\*\*/g;
 const LINK = /`[^`\n]{1,200}`|!?\[([^[\]\n]{1,200})\]\([^()\s]{1,500}\)/g;
 /** Blocks that a host shows as a widget, or not at all. */
 const HOST_BLOCK = /<(oai-mem-citation|system-reminder|usage|note|status|task-id|tool-use-id|output-file)>/;
+/** A line that the host turns into a button, such as `::git-push{branch="main"}`. */
+const GIT_DIRECTIVE = /^::git-[a-z-]+\{.*\}$/;
 const LONE_TAG = /^<\/?[a-z][\w-]{0,40}>$/;
 const TAGS_AT_EDGES = /^<(?:summary|result|event)>|<\/(?:summary|result|event)>$/g;
 
@@ -30,7 +32,7 @@ export function typedText(text: string): string {
 /** An agent's Markdown as plain lines. */
 export function plainText(markdown: string): string {
   return withoutFences(withoutHostBlocks(markdown), (line) => {
-    if (RULED_LINE.test(line) || LONE_TAG.test(line)) return "";
+    if (RULED_LINE.test(line) || LONE_TAG.test(line) || GIT_DIRECTIVE.test(line)) return "";
     const [, hashed, bold] = HEADING.exec(line) ?? [];
     const words = (hashed ?? bold ?? line)
       .replace(TAGS_AT_EDGES, "")

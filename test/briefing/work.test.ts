@@ -55,7 +55,7 @@ test("a short session is not cut", async () => {
 
 test("markup goes, and what it held stays", async () => {
   const report =
-    "## Done\nRun **this**:\n```sh\nmake serve\n```\nSee [app.ts](/very/long/path/app.ts:3).\n<oai-mem-citation>\nnotes\n</oai-mem-citation>";
+    '## Done\nRun **this**:\n```sh\nmake serve\n```\nSee [app.ts](/very/long/path/app.ts:3).\n<oai-mem-citation>\nnotes\n</oai-mem-citation>\n::git-push{cwd="/app"}';
   const { sections } = await briefed([user("Serve it."), assistant(report)]);
   expect(sections["Current Status"]).toMatch(/Done:\n {2}Run this:\n {2}`make serve`\n {2}See app\.ts\.$/);
 });
