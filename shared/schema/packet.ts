@@ -75,6 +75,8 @@ export const packetMessageSchema = z.object({
       exit_code: z.int().nullable(),
       /** `not-run`: the call is known never to have run. `no-result`: none was recorded, so it may have run. */
       unfinished: z.enum(["not-run", "no-result"]).optional(),
+      /** On a later report about a command that outlived its call: the index of that call. */
+      continues: z.int().positive().optional(),
     })
     .optional(),
 });

@@ -8,6 +8,7 @@ import type { PacketMessage, PacketStats } from "../schema/packet.ts";
 import type { Kind, SessionEvent, SessionHeader, ToolFields } from "../schema/session.ts";
 import type { StoredMessage, Timeline } from "../schema/timeline.ts";
 import { cleanTool, fieldCleaner } from "./clean.ts";
+import { type LateFields, lateFields } from "./late-fields.ts";
 import { type HeldMessage, type MessageStore, openMessageStore, type StoreOptions } from "./message-store.ts";
 import { numberMessages } from "./numbering.ts";
 import { sourcesOfResult, trackSources } from "./sources.ts";
@@ -101,6 +102,7 @@ export function startTimeline(options: StoreOptions): TimelineBuilder {
         if (held[handle]?.length === 0) omitted.empty++;
       }
       const { messages, rewound } = numberMessages(held.splice(0), read);
+      const late = lateFields(messages);
       const ofKind = (kind: string): number =>
         messages.reduce((sum, message) => sum + Number(message.kind === kind), 0);
       return {
@@ -111,7 +113,8 @@ export function startTimeline(options: StoreOptions): TimelineBuilder {
         instructionFiles: [...instructionFiles].map((path) => redact(path).text),
         text: store.text,
         *stored(from = 1, to = messages.length) {
-          for (const message of messages.slice(from - 1, to)) yield withUnfinished(store.stored(message), message);
+          for (const message of messages.slice(from - 1, to))
+            yield withToolFields(store.stored(message), late.get(message));
         },
         warnings: warnings.list,
         warn: warnings.add,
@@ -138,14 +141,11 @@ export function messageIn(stored: StoredMessage): PacketMessage {
   return { index: stored.index, ...JSON.parse(new TextDecoder().decode(stored.bodyJson)) };
 }
 
-/** Whether a call got a result is known only at the end, when its text may be encoded already. */
-function withUnfinished(stored: StoredMessage, { kind, tool, partner }: HeldMessage): StoredMessage {
-  if (kind !== "tool-call" || !tool) return stored;
-  const status = (partner?.tool?.outcome ?? tool.outcome)?.status;
-  // A call without an id cannot be told from one whose result we failed to find.
-  if (status !== "not-run" && (status !== undefined || partner || tool.callId === null)) return stored;
+/** The message's text may be encoded already. */
+function withToolFields(stored: StoredMessage, fields: LateFields | undefined): StoredMessage {
+  if (!fields) return stored;
   const message = messageIn(stored);
-  return { message: { ...message, tool: message.tool && { ...message.tool, unfinished: status ?? "no-result" } } };
+  return { message: { ...message, tool: message.tool && { ...message.tool, ...fields } } };
 }
 
 function packetTool({ name, callId, outcome }: ToolFields, kind: Kind): PacketMessage["tool"] {
