@@ -8,9 +8,9 @@ export function element({ name, attributes, children }: Tag): HTMLElement {
   return node;
 }
 
-export function button(tag: Tag, onClick: (node: HTMLElement) => void): HTMLElement {
+export function button(tag: Tag, onClick: () => void): HTMLElement {
   const node = element(tag);
   node.setAttribute("type", "button");
-  node.addEventListener("click", () => onClick(node));
+  node.addEventListener("click", onClick);
   return node;
 }

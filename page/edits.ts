@@ -4,7 +4,7 @@ import { PATCHED_FILE } from "../shared/view/call-text.ts";
 import type { PageMessage } from "../shared/view/page-data.ts";
 import type { Step } from "../shared/view/steps.ts";
 import { type Children, h } from "../shared/view/tree.ts";
-import { type Change, type DiffLine, parseChange, splitByFile } from "./diff.ts";
+import { type Change, type DiffLine, parseChange, splitByFile } from "./change.ts";
 
 const changes = new WeakMap<PageMessage, Change>();
 

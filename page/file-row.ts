@@ -130,6 +130,7 @@ function change({ step, remark, named }: Edit, packetId: string): Tag {
 }
 
 function withoutDiff(step: Step): Children {
-  if (step.type === "command") return textBox(`$ ${commandOf(step.message).command}`);
+  const { type, message } = step.startedBy ?? step;
+  if (type === "command") return textBox(`$ ${commandOf(message).command}`);
   return [textBox(subjectOf(step)), h("p.note", "The packet does not hold the lines that this call changed.")];
 }

@@ -4,11 +4,16 @@ import { h, type Tag, type Tree } from "../shared/view/tree.ts";
 const INLINE_TAGS = new Set(["strong", "em", "del", "code", "span", "wbr"]);
 /** What the page adds around the session's own text. */
 const OWN_CLASSES = /\b(?:number|sign|note|control|gap|caption)\b/;
+const REGEX_SIGN = /[\\^$.*+?()[\]{}|]/;
 
-/** Any white space matches any other, as a line may wrap anywhere. */
+/**
+ * Any white space matches any other, as a line may wrap anywhere. A backtick between words is passed over, as the
+ * briefing and the outline show a prompt's code without them.
+ */
 export function queryOf(typed: string): RegExp | null {
-  const text = typed.trim().replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-  return text ? new RegExp(text.replace(/\s+/g, "\\s+"), "gi") : null;
+  const pieces = typed.trim().match(/\s+|\w+|./gsu) ?? [];
+  const patterns = pieces.map((piece) => (piece.trim() ? piece.replace(REGEX_SIGN, "\\$&") : "\\s+"));
+  return patterns.length > 0 ? new RegExp(patterns.join("`?"), "gi") : null;
 }
 
 /** With a line break around each block. */

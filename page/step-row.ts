@@ -1,10 +1,12 @@
 // A row of the timeline: a message, or a call with its results.
+import { plainText } from "../shared/dialogue/markup.ts";
 import { UNFINISHED } from "../shared/schema/session.ts";
 import { head, oneLine, tail } from "../shared/text/clip.ts";
 import { count } from "../shared/text/plural.ts";
 import { inert } from "../shared/text/terminal.ts";
 import { textBox } from "../shared/view/box.ts";
 import { commandOf, filesOf } from "../shared/view/call-text.ts";
+import { citation } from "../shared/view/citations.ts";
 import { markdownTree } from "../shared/view/markdown.ts";
 import type { PageMessage } from "../shared/view/page-data.ts";
 import { messagesOf, type Step } from "../shared/view/steps.ts";
@@ -21,6 +23,7 @@ const SUBJECT = /^(?:pattern|query|url|description):\s(.*)|^(?:path|file_?[pP]at
 const SCRIPT_OPENING = /^(?:const \w+ = )?await tools\./;
 const SUBJECT_LENGTH = 200;
 const SUBJECT_WITHIN = 2000;
+const LABEL_LENGTH = 32;
 const PATH_LENGTH = 56;
 const LABELS: Partial<Record<PageMessage["kind"], string>> = {
   "compaction-summary": "Compaction",
@@ -66,13 +69,16 @@ export function outcomeBadge(step: Step): Children {
 export function labelOf({ type, message: { kind, tool } }: Step): string {
   if (type === "prompt") return "User";
   if (type === "reply") return "Assistant";
-  return tool && kind === "tool-call" ? oneLine(tool.name, 32) : (LABELS[kind] ?? "Context");
+  return tool && kind === "tool-call" ? oneLine(tool.name, LABEL_LENGTH) : (LABELS[kind] ?? "Context");
 }
 
-export function subjectOf({ message, type }: Step): string {
+export function subjectOf({ message, type, startedBy }: Step): string {
+  if (startedBy && type === "tool") return `output of ${subjectOf(startedBy)}`;
   const text = head(withoutName(message), SUBJECT_WITHIN);
   // Many commands start by changing to one folder, and many paths with it: it is their ends that differ.
   if (type === "command") return oneLine(commandOf(message).command.replace(/^cd \S+(?: &&|;|\n)/, ""), SUBJECT_LENGTH);
+  // Search reads the open row, which shows no marks of Markdown.
+  if (type === "reply" || type === "context") return oneLine(plainText(text).replaceAll("`", ""), SUBJECT_LENGTH);
   if (message.kind !== "tool-call") return oneLine(text, SUBJECT_LENGTH);
   const paths = type === "edit" ? new Set((message.changed ?? filesOf(message)).map(({ path }) => path)) : [];
   const [, other, path] = SUBJECT.exec(text) ?? [];
@@ -100,7 +106,21 @@ function body(step: Step, packetId: string): Tag {
       script && h("details", h("summary.note", "The script that made this call"), textBox(script)),
     );
   });
-  return h("div.body", parts);
+  return h("div.body", startNote(step), parts);
+}
+
+/** A failure may be in what an earlier poll showed. */
+function startNote({ startedBy, previousReport }: Step): Children {
+  if (!startedBy) return null;
+  const earlier = previousReport !== undefined && [". Its earlier output is in ", citation(previousReport)];
+  return h(
+    "p.earlier",
+    "Started in ",
+    citation(startedBy.message.index),
+    " as ",
+    h("code", subjectOf(startedBy)),
+    earlier,
+  );
 }
 
 export function cutNote({ cut, index }: PageMessage, packetId: string): Children {
@@ -118,8 +138,7 @@ function copyButton(message: PageMessage): Children {
 export function contentOf(message: PageMessage, type: Step["type"]): Children {
   const text = withoutName(message);
   if (type === "prompt") return h("p.typed", text);
-  if (type === "reply" || type === "context")
-    return h("div.prose", markdownTree(text, { heading: "p.heading", text: (plain) => plain }));
+  if (type === "reply" || type === "context") return h("div.prose", markdownTree(text));
   if (type === "command") return [copyButton(message), textBox(text.replace(/^(?:command|cmd):\s/m, "$ "))];
   if (type === "tool") return textBox(message.content);
   const { preamble, lines } = changeOf(message);

@@ -7,6 +7,8 @@ import { button, element } from "./dom.ts";
 import type { Listing, Views } from "./listing.ts";
 
 const SEARCH_DELAY_MS = 120;
+/** A pasted page of text would be more than a regular expression can hold. */
+const MAX_QUERY_LENGTH = 1000;
 
 export interface Actions {
   search(): void;
@@ -19,7 +21,6 @@ export interface Actions {
 export interface Toolbar {
   node: HTMLElement;
   input: HTMLInputElement;
-  status: HTMLElement;
   fold: HTMLElement;
   /** `hit` is the position of the match in view. */
   label(listing: Listing, hit: number | null): void;
@@ -29,6 +30,7 @@ export function createToolbar(views: Views, actions: Actions): Toolbar {
   let typing: ReturnType<typeof setTimeout> | undefined;
   const input = document.createElement("input");
   input.type = "search";
+  input.maxLength = MAX_QUERY_LENGTH;
   input.addEventListener("input", () => {
     clearTimeout(typing);
     typing = setTimeout(actions.search, SEARCH_DELAY_MS);
@@ -93,5 +95,5 @@ export function createToolbar(views: Views, actions: Actions): Toolbar {
     status.classList.toggle("unseen", listing.query === null);
   }
 
-  return { node, input, status, fold, label };
+  return { node, input, fold, label };
 }

@@ -3,12 +3,13 @@ import { plainText } from "../shared/dialogue/markup.ts";
 import { head, oneLine } from "../shared/text/clip.ts";
 import { count, grouped } from "../shared/text/plural.ts";
 import { fileAddress, messageAddress } from "../shared/view/addresses.ts";
+import { citation } from "../shared/view/citations.ts";
 import { withCodeSpans } from "../shared/view/markdown.ts";
 import type { Milestone, PageData } from "../shared/view/page-data.ts";
 import { pathText } from "../shared/view/path-text.ts";
-import type { Step } from "../shared/view/steps.ts";
+import { messagesOf, type Step } from "../shared/view/steps.ts";
 import { type Children, h, type Tag } from "../shared/view/tree.ts";
-import type { DiffLine } from "./diff.ts";
+import type { DiffLine } from "./change.ts";
 import { changedLines, lineCounts } from "./edits.ts";
 import type { Row } from "./row.ts";
 import { contentOf, cutNote } from "./step-row.ts";
@@ -66,7 +67,6 @@ function preview(text: string): Children {
 function body(turn: Turn, data: PageData): Tag {
   const { prompt, steps } = turn;
   const closing = closingOf(steps)?.message;
-  const link = (index: number): Tag => h("a.cite", { href: messageAddress(index) }, `#${index}`);
   const part = (label: Children, items: Children[]): Children =>
     items.length > 0 && h("div", h("p.label", label), items);
   return h(
@@ -80,11 +80,11 @@ function body(turn: Turn, data: PageData): Tag {
     ),
     part(
       "Commits and releases",
-      milestonesIn(turn, data).map(({ index, text }) => h("p.item", h("code", text), link(index))),
+      milestonesIn(turn, data).map(({ index, text }) => h("p.item", h("code", text), citation(index))),
     ),
     closing &&
       part(
-        ["The agent's closing reply ", link(closing.index)],
+        ["The agent's closing reply ", citation(closing.index)],
         [contentOf(closing, "reply"), cutNote(closing, data.packetId)],
       ),
     h("p", h("a.control", { href: messageAddress(firstIndex(turn)) }, "Read this turn in the timeline")),
@@ -108,6 +108,6 @@ function filesChanged(steps: Step[]): Map<string, DiffLine[][]> {
 }
 
 function milestonesIn({ steps }: Turn, { milestones }: PageData): Milestone[] {
-  const indexes = new Set(steps.flatMap(({ message, results }) => [message, ...results].map(({ index }) => index)));
+  const indexes = new Set(steps.flatMap(messagesOf).map(({ index }) => index));
   return milestones.filter(({ index }) => indexes.has(index));
 }

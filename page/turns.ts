@@ -1,4 +1,4 @@
-import { messageAddress } from "../shared/view/addresses.ts";
+import { citation } from "../shared/view/citations.ts";
 import { withCodeSpans } from "../shared/view/markdown.ts";
 import type { PageMessage, Said } from "../shared/view/page-data.ts";
 import type { Step } from "../shared/view/steps.ts";
@@ -27,13 +27,6 @@ export function requestText({ prompt }: Turn): string {
 /** What a prompt such as "yes" or "go on" leans on. */
 export function requestContext({ prompt }: Turn): Children {
   const line = (lead: string, said: Said | undefined): Children =>
-    said &&
-    h(
-      "p.earlier",
-      `${lead} `,
-      h("a.cite", { href: messageAddress(said.index) }, `#${said.index}`),
-      " ",
-      withCodeSpans(said.text),
-    );
+    said && h("p.earlier", `${lead} `, citation(said.index), " ", withCodeSpans(said.text));
   return [line("In answer to", prompt?.request?.answers), line("After", prompt?.request?.follows)];
 }

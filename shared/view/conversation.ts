@@ -3,8 +3,8 @@ import { type Dialogue, dialogueOf } from "../dialogue/dialogue.ts";
 import type { ToolAction, ToolStatus } from "../schema/session.ts";
 import type { Timeline, TimelineMessage } from "../schema/timeline.ts";
 import { commandOf, filesOf } from "./call-text.ts";
-import { noteRequests } from "./outline.ts";
 import type { PageMessage } from "./page-data.ts";
+import { noteRequests } from "./requests.ts";
 import { type Step, stepsOf } from "./steps.ts";
 
 const FOLDER_ARGUMENT = /^(?:workdir|cwd|dir_path|directory): (.+)/m;
@@ -32,14 +32,15 @@ export function timelineOf(messages: PageMessage[], cwd: string, shellKeepsFolde
   );
   const texts = messages.map(textOf);
   for (const step of stepsOf(messages)) {
-    const action = actionOf(step);
+    const action = actionOf(step.startedBy ?? step);
     const last = step.results.at(-1) ?? step.message;
     const [call, ending] = [made.get(step.message), made.get(last)];
     if (!call || !ending || !last.tool) continue;
     const tool = { name: last.tool.name, callId: last.tool.call_id, action };
     call.tool = tool;
     if (last.tool.unfinished === "no-result") continue;
-    ending.tool = { ...tool, outcome: { status: statusOf(last.tool), exitCode: last.tool.exit_code } };
+    const outcome = { status: statusOf(last.tool), exitCode: last.tool.exit_code };
+    ending.tool = { ...tool, outcome, sequel: step.startedBy && "adds" };
     if (call === ending) continue;
     [call.partner, ending.partner] = [ending, call];
     texts[ending.index - 1] = step.results.map(textOf).join("\n");

@@ -15,7 +15,9 @@ export interface MarkdownOptions {
   text: (text: string) => Children;
 }
 
-export function markdownTree(source: string, options: MarkdownOptions): Children {
+const AS_SAID: MarkdownOptions = { heading: "p.heading", text: (plain) => plain };
+
+export function markdownTree(source: string, options: MarkdownOptions = AS_SAID): Children {
   const blocks = source.length > MARKDOWN_LIMIT ? null : lex(source);
   if (!blocks) return h("p.typed", options.text(source));
   let depth = 0;

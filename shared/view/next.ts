@@ -13,7 +13,7 @@ import type { Citations, Cited } from "./citations.ts";
 import { failingChecks } from "./facts.ts";
 import { markdownTree, withCodeSpans } from "./markdown.ts";
 import type { Said } from "./page-data.ts";
-import { type Children, h } from "./tree.ts";
+import { type Children, h, quotation } from "./tree.ts";
 
 const MOST_STEPS = 5;
 const CHECKS_NAMED = 2;
@@ -30,6 +30,8 @@ export interface Ending {
   request: Said | undefined;
   /** The message with which the agent ended its turn. */
   closing: Said | undefined;
+  /** Where only talk followed the work: the message with which the agent ended that work. */
+  report: Said | undefined;
 }
 
 export function nextSteps(briefing: Briefing, ending: Ending, cite: Citations): Children[] {
@@ -47,18 +49,18 @@ function writtenSteps(briefing: string, cite: Citations): Children[] {
   );
 }
 
-function observedSteps({ facts, cutOff, request, closing }: Ending, cite: Citations): Children[] {
+function observedSteps({ facts, cutOff, request, closing, report }: Ending, cite: Citations): Children[] {
   const step = (words: Children, ...cited: Cited[]): Children =>
     h(
       "div.step",
       words,
       cited.filter((fact, at) => fact.evidence !== cited[at - 1]?.evidence).map((fact) => [" ", cite.of(fact)]),
     );
-  const quote = (text: string): Children => ["“", withCodeSpans(oneLine(text, QUOTE_LENGTH)), "”"];
+  const quote = (text: string): Children => quotation(withCodeSpans(oneLine(text, QUOTE_LENGTH)));
   const ofChecks = (checks: CheckFact[], words: (commands: string) => string): Children => {
     const named = checks.slice(0, CHECKS_NAMED);
     const commands = named.map(({ command }) => commandText(command)).join(" and ");
-    return named.length > 0 && step(markdownTree(words(commands), { heading: "p", text: (plain) => plain }), ...named);
+    return named.length > 0 && step(markdownTree(words(commands)), ...named);
   };
   const { goal, plan, git, in_progress: logged, checks = [] } = facts ?? {};
   const asked = { evidence: request?.index || null };
@@ -78,6 +80,9 @@ function observedSteps({ facts, cutOff, request, closing }: Ending, cite: Citati
     " and ",
     h("a.link", { href: viewAddress("Changes") }, `the ${count(changed, "changed file")}`),
   ];
+  const toReview = report
+    ? ["report on its work ", cite.of({ evidence: report.index })]
+    : ["last message ", cite.of(answered)];
   const steps = [
     goal?.evidence === null && !goal.packet && step(["Work towards the goal given at export: ", quote(goal.text)]),
     operation && step(["Finish or abort the ", h("code", `git ${operation}`), " that is in progress."]),
@@ -87,7 +92,7 @@ function observedSteps({ facts, cutOff, request, closing }: Ending, cite: Citati
     ofChecks(failing, (commands) => `Fix what fails in ${commands}.`),
     cutOff && cutOff.reason !== "aborted" && cutOff.reason !== "unanswered" && step("Finish the last request.", asked),
     question && step(["Answer the agent: ", quote(question)], answered),
-    closing && !question && step(["Review the agent's last message ", cite.of(answered), changes, "."]),
+    closing && !question && step(["Review the agent's ", toReview, changes, "."]),
     ofChecks(
       facts ? checksToRerun(facts).filter((check) => !failing.includes(check)) : [],
       (commands) => `Run ${commands} again, as the code may have changed since.`,

@@ -32,7 +32,7 @@ export function banner({ head: { source, facts } }: OpenPacket, { headline, next
         h("code", source.packet_id),
         labels.map((label) => label && h("span", oneLine(label, LABEL_LENGTH))),
       ),
-      h("h1", headline),
+      headline,
       next && h("div.next", h("b", "Next"), h("div.prose", next)),
     ),
     VIEWS.map((view) => h("a.control.jump", { href: viewAddress(view) }, view)),
@@ -82,7 +82,8 @@ export function briefingAndFacts(packet: OpenPacket, cite: Citations, clean: (te
 }
 
 function figures({ checks, files, errors, commits, omitted }: Facts): Children {
-  const fresh = checks.filter((check) => check.outcome === "passed" && check.current).length;
+  const allPass = checks.length > 0 && checks.every((check) => check.outcome === "passed" && check.current);
+  const standing = allPass ? " passing" : "";
   const figure = (key: string, amount: number, label: string, tone = "plain"): Children =>
     h(
       `${amount > 0 ? "a" : "div"}.figure.${tone}`,
@@ -100,7 +101,7 @@ function figures({ checks, files, errors, commits, omitted }: Facts): Children {
     { "aria-label": "Facts" },
     failed > 0
       ? figure("checks", failed, `of ${count(checks.length, "check")} failing`, "bad")
-      : tally("checks", checks, "check run", "checks run", fresh === checks.length ? "good" : "plain"),
+      : tally("checks", checks, `check${standing}`, `checks${standing}`, allPass ? "good" : "plain"),
     tally("errors", errors, "open error", "open errors", "bad"),
     tally("files", files, "file changed", "files changed"),
     tally("commits", commits, "commit", "commits"),

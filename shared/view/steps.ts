@@ -11,6 +11,10 @@ export interface Step {
   results: PageMessage[];
   type: "prompt" | "reply" | "edit" | "command" | "tool" | "context";
   failed: boolean;
+  /** For a poll or a notification: the earlier command that it reports on. */
+  startedBy?: Step;
+  /** The index of the report on that command before this one. */
+  previousReport?: number;
 }
 
 export const FILTERS: Record<string, (step: Step) => boolean> = {
@@ -38,7 +42,22 @@ export function stepsOf(messages: PageMessage[]): Step[] {
     steps.push(step);
     if (id && message.kind === "tool-call") calls.set(id, step);
   }
+  linkReports(steps);
   return steps;
+}
+
+function linkReports(steps: Step[]): void {
+  const commands = new Map<number | undefined, Step>();
+  const latestReports = new Map<Step, number>();
+  for (const step of steps) {
+    const report = messagesOf(step).findLast(({ tool }) => commands.has(tool?.continues));
+    const start = commands.get(report?.tool?.continues);
+    if (step.type === "command") commands.set(step.message.index, step);
+    if (!report || !start) continue;
+    step.startedBy = start;
+    step.previousReport = latestReports.get(start);
+    latestReports.set(start, report.index);
+  }
 }
 
 export function messagesOf({ message, results }: Step): PageMessage[] {

@@ -15,40 +15,32 @@ import { timelineOf } from "./conversation.ts";
 import type { PageFile, PageMessage } from "./page-data.ts";
 import { messagesOf, stepsOf, typeOf } from "./steps.ts";
 
+type Changes = Map<string, Set<PageMessage | undefined>>;
+
+/** Finds the call of which a message is a part. */
+interface Calls {
+  /** By its position in the page, from 1. */
+  at(position: number | null): PageMessage | undefined;
+  citedBy(fact: Pick<FileFact, "evidence" | "packet">): PageMessage | undefined;
+}
+
 /** Marks the calls that failed or changed a file, and gives the files. */
 export async function traceCalls(messages: PageMessage[], head: AnyPacketHead): Promise<PageFile[]> {
-  const { cwd } = head.source;
   const facts = wasVersion2(head) ? null : head.facts;
-  const calls = new Map(stepsOf(messages).flatMap((step) => messagesOf(step).map((part) => [part, step.message])));
-  const numbered = new Map([...calls].map(([{ index }, call]) => [index, call]));
-  const callAt = (position: number | null): PageMessage | undefined => {
-    const message = messages[(position ?? 0) - 1];
-    return message && calls.get(message);
-  };
-  const cited = ({ evidence, packet }: Pick<FileFact, "evidence" | "packet">): PageMessage | undefined =>
-    packet || evidence === null ? undefined : numbered.get(evidence);
-
-  const follow = async (shellKeepsFolder: boolean) => {
-    const work = await replay(timelineOf(messages, cwd, shellKeepsFolder), placesOf(cwd));
-    const changes = changesByPath(work, callAt);
-    const unexplained = facts?.files.filter((file) => cited(file) && !changes.get(file.path)?.has(cited(file)));
-    return { work, changes, misses: unexplained?.length ?? 0 };
-  };
-  // A packet does not say whether its shell stayed where a `cd` left it. The reading that fits the facts better is taken.
-  const fresh = await follow(false);
-  const kept = fresh.misses > 0 ? await follow(true) : fresh;
-  const { work, changes } = kept.misses < fresh.misses ? kept : fresh;
+  const calls = callsIn(messages);
+  const { work, changes } = await followCalls(messages, head.source.cwd, facts?.files ?? [], calls);
 
   const failures = facts ? [...facts.errors, ...facts.checks.filter(({ outcome }) => outcome === "failed")] : [];
-  for (const call of [...failures.map(cited), ...failedChecks(work).map(callAt)]) if (call) call.failed = true;
+  for (const call of [...failures.map(calls.citedBy), ...failedChecks(work).map(calls.at)])
+    if (call) call.failed = true;
 
   const { files: listed, omitted } = facts
-    ? { ...facts, omitted: facts.omitted.files }
+    ? { files: facts.files, omitted: facts.omitted.files }
     : listFiles(work.ledger, work.places);
   const files = omitted ? listed : [...listed, ...unlistedFiles(listed, changes, work.places)];
   const spellingIn = spellings(work.places);
   for (const file of files) {
-    for (const call of new Set(changes.get(file.path)).add(facts ? cited(file) : undefined)) {
+    for (const call of new Set(changes.get(file.path)).add(facts ? calls.citedBy(file) : undefined)) {
       if (!call) continue;
       call.changed ??= [];
       call.changed.push({ path: file.path, named: spellingIn(call, file.path) });
@@ -57,12 +49,37 @@ export async function traceCalls(messages: PageMessage[], head: AnyPacketHead): 
   return files;
 }
 
-type Changes = Map<string, Set<PageMessage | undefined>>;
+function callsIn(messages: PageMessage[]): Calls {
+  const calls = new Map(stepsOf(messages).flatMap((step) => messagesOf(step).map((part) => [part, step.message])));
+  const numbered = new Map([...calls].map(([{ index }, call]) => [index, call]));
+  return {
+    at(position) {
+      const message = messages[(position ?? 0) - 1];
+      return message && calls.get(message);
+    },
+    citedBy: ({ evidence, packet }) => (packet || evidence === null ? undefined : numbered.get(evidence)),
+  };
+}
 
-function changesByPath(
-  { ledger, calls, places }: Work,
-  callAt: (at: number | null) => PageMessage | undefined,
-): Changes {
+/** A packet does not say whether its shell stayed where a `cd` left it. The reading that fits the facts better is taken. */
+async function followCalls(
+  messages: PageMessage[],
+  cwd: string,
+  known: FileFact[],
+  { at, citedBy }: Calls,
+): Promise<{ work: Work; changes: Changes }> {
+  const follow = async (shellKeepsFolder: boolean) => {
+    const work = await replay(timelineOf(messages, cwd, shellKeepsFolder), placesOf(cwd));
+    const changes = changesByPath(work, at);
+    const unexplained = known.filter((file) => citedBy(file) && !changes.get(file.path)?.has(citedBy(file)));
+    return { work, changes, misses: unexplained.length };
+  };
+  const fresh = await follow(false);
+  const kept = fresh.misses > 0 ? await follow(true) : fresh;
+  return kept.misses < fresh.misses ? kept : fresh;
+}
+
+function changesByPath({ ledger, calls, places }: Work, callAt: Calls["at"]): Changes {
   const changes: Changes = new Map();
   for (const { node, time, kind } of ledger.journal) {
     const call = calls[Math.floor(time) - 1];

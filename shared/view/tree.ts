@@ -26,6 +26,15 @@ export function h(selector: string, ...rest: (Children | Record<string, string>)
   return tag;
 }
 
+export function textIn(tree: Tree): string {
+  return typeof tree === "string" ? tree : tree.children.map(textIn).join("");
+}
+
+/** Words in a script that runs from right to left keep their order, and leave ours alone. */
+export function quotation(words: Children): Children {
+  return ["“", h("bdi", words), "”"];
+}
+
 const EMPTY_TAGS = new Set(["br", "hr", "input", "wbr"]);
 
 export function toHtml(tree: Tree): string {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseChange } from "../../page/diff.ts";
+import { parseChange } from "../../page/change.ts";
 import { callText } from "../../shared/schema/tool-text.ts";
 
 test.each([

@@ -244,8 +244,9 @@ test("A copied diff has its signs", async () => {
 
 test.each([
   [{ current: true }, "1of 1 check failing"],
-  [{ current: false }, "1check run"],
-  [{ current: undefined, files_changed_since: 2 }, "1check run"],
+  [{ current: false }, "1check"],
+  [{ current: undefined, files_changed_since: 2 }, "1check"],
+  [{ outcome: "passed", current: true }, "1check passing"],
 ])("A failed run counts as failing unless it is stale: %j", async (freshness, figure) => {
   const page = await pageOf(bash("npm test", "Tests 1 failed", 1), {}, ({ facts }) => {
     Object.assign(facts.checks[0], freshness);

@@ -28,6 +28,11 @@ test.each([
     `Stopped after answering ${QUOTED}`,
     "Fix what fails in npm test. #3",
   ],
+  [
+    [edit("a.ts"), assistant("Retries are in."), user("ok"), assistant("👍")],
+    `Stopped after answering “ok”, which followed ${QUOTED}`,
+    "Review the agent's report on its work #4 and the 1 changed file.",
+  ],
   [[], `Stopped before answering ${QUOTED}`, "Take up the last request. #1"],
   [[bash("ls")], `Stopped in the middle of ${QUOTED}`, "Finish the last request. #1"],
   [

@@ -1,16 +1,14 @@
-// What the page's outline needs beyond the messages: each prompt in short, and what the work came to.
+// Each prompt in short, with what it needs to make sense.
 import { excerpt, GAP } from "../dialogue/excerpt.ts";
 import { spokenLength } from "../dialogue/pieces.ts";
 import type { Prompt } from "../dialogue/prompts.ts";
-import type { Facts } from "../schema/facts.ts";
 import { clip, head } from "../text/clip.ts";
-import type { Milestone, PageMessage, Said } from "./page-data.ts";
+import type { PageMessage, Said } from "./page-data.ts";
 
 const REQUEST_LENGTH = 360;
 const CONTEXT_LENGTH = 160;
 /** A shorter prompt, such as "go on" or "commit and push", does not say what the work is. */
 const TELLING_LENGTH = 20;
-const SHORT_SHA_LENGTH = 7;
 
 /** Gives each prompt its `request`. */
 export function noteRequests(prompts: readonly Prompt[], messages: PageMessage[]): void {
@@ -33,16 +31,4 @@ export function noteRequests(prompts: readonly Prompt[], messages: PageMessage[]
 
 function shortened(text: string): string {
   return excerpt({ of: "agent", text, length: text.length }, CONTEXT_LENGTH);
-}
-
-export function milestonesOf({ commits, tags, published }: Facts): Milestone[] {
-  const all = [
-    ...commits.map((commit) => {
-      const name = [commit.sha?.slice(0, SHORT_SHA_LENGTH), commit.subject].filter(Boolean).join(" ");
-      return { ...commit, kind: "commit", name };
-    }),
-    ...tags.map((tag) => ({ ...tag, kind: "tag" })),
-    ...published,
-  ];
-  return all.filter(({ packet }) => !packet).map(({ evidence, kind, name }) => ({ index: evidence, kind, text: name }));
 }
