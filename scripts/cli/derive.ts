@@ -11,6 +11,7 @@ import {
   type Operation,
   type OperationContext,
 } from "../../shared/base/operation.ts";
+import { awaitAnswer } from "../../shared/base/unkept.ts";
 import { allWorktrees, repositoryHome } from "../../shared/base/workspace.ts";
 import { parseJson } from "../../shared/schema/json.ts";
 import { fieldHelp, flagOf, kebabCase } from "./field-help.ts";
@@ -83,6 +84,7 @@ async function runCommand(
   if (hint) note(hint);
   if (!json) await cli?.afterwards?.(result);
   if (cli?.failed?.(result)) process.exitCode = 1;
+  await awaitAnswer(context.workspace);
 }
 
 async function keepWhatLiesInWorktrees({ workspace }: OperationContext): Promise<void> {

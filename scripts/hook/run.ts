@@ -6,8 +6,9 @@ import { DIALECTS, USUAL_CALLER } from "../../shared/agents/hooking/dialects.ts"
 import { adoptRememberedPlaces, isUnderRun, settingsFile } from "../../shared/base/environment.ts";
 import { messageOf } from "../../shared/base/errors.ts";
 import { readTextFile } from "../../shared/base/files.ts";
-import { takeUnkeptMark, whereWritable } from "../../shared/base/kept.ts";
+import { whereWritable } from "../../shared/base/kept.ts";
 import { noteWorktrees } from "../../shared/base/past-worktrees.ts";
+import { answerMark } from "../../shared/base/unkept.ts";
 import { findWorkspace, isWithin, ownGitFolder, worktreeHolding } from "../../shared/base/workspace.ts";
 import { hasMemory } from "../../shared/memory/places.ts";
 import { isObject, type JsonObject, parseJson, stringOf } from "../../shared/schema/json.ts";
@@ -24,7 +25,7 @@ export async function runHook(caller: string = USUAL_CALLER): Promise<void> {
     if (!isObject(input)) throw new Error('expected the JSON of a hook on standard input. "setup" installs it.');
     const workspace = projectOf(dialect, input);
     // A hook runs outside the sandbox of the agent's commands.
-    if (takeUnkeptMark(workspace)) await (await import("../cli/keep.ts")).keepStoredWork(workspace);
+    await answerMark(workspace, async () => (await import("../cli/keep.ts")).keepStoredWork(workspace));
     const answers = await answersTo({ caller, input, workspace }, dialect);
     printAnswers(input, answers, dialect);
   } catch (error) {

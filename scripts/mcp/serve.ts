@@ -3,8 +3,8 @@ import { resolve } from "node:path";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import * as z from "zod";
 import { adoptRememberedPlaces } from "../../shared/base/environment.ts";
-import { takeUnkeptMark } from "../../shared/base/kept.ts";
 import { defineOperation } from "../../shared/base/operation.ts";
+import { answerMark, MARK_CHECK_MS } from "../../shared/base/unkept.ts";
 import { repositoryHome } from "../../shared/base/workspace.ts";
 import { note, print } from "../cli/output.ts";
 import type { Service } from "./http.ts";
@@ -17,7 +17,6 @@ const HIGHEST_PORT = 65_535;
 const PORT = `expected a port from 0 to ${HIGHEST_PORT}`;
 const DEFAULT_QUOTA_MB = 1000;
 const BYTES_IN_A_MB = 1e6;
-const CATCH_UP_MS = 500;
 const LOOPBACK = ["127.0.0.1", "localhost", "::1"];
 
 export const serveStdioOperation = defineOperation({
@@ -104,11 +103,8 @@ export const serveHttpOperation = defineOperation({
 /** An agent starts its servers outside the sandbox of its commands, so we can keep what those could not. */
 function keepForSandbox(workspace: string): void {
   if (repositoryHome(workspace) === workspace) return;
-  const catchUp = async (): Promise<void> => {
-    if (takeUnkeptMark(workspace)) await (await import("../cli/keep.ts")).keepStoredWork(workspace);
-  };
-  setInterval(catchUp, CATCH_UP_MS).unref();
-  process.stdin.once("end", catchUp);
+  const keep = async (): Promise<void> => (await import("../cli/keep.ts")).keepStoredWork(workspace);
+  setInterval(() => answerMark(workspace, keep).catch(onerror), MARK_CHECK_MS).unref();
 }
 
 /** The message of a schema error is pages of JSON. */

@@ -34,8 +34,6 @@ const FIRST_WORKTREE = "first";
 /** In git's own folder for a worktree, which goes when it does. So a new one at the same path is not taken for it. */
 const KEY_FILE = "handoff-key";
 const PATH_FILE = "path";
-/** In the worktree itself, where a sandbox can write it. */
-const UNKEPT_MARK = `${STORE_FOLDER}/unkept`;
 const KEY_RADIX = 36;
 /** `utimes` takes seconds as a float, so a copy's time is only this near. */
 const COPY_TIME_SLACK_MS = 1;
@@ -94,27 +92,6 @@ export function isKept(file: string, copy: string): boolean {
   const [own, kept] = [file, copy].map((path) => lstatSync(path, { throwIfNoEntry: false }));
   if (!own?.isFile()) return true;
   return own.size === kept?.size && Math.abs(own.mtimeMs - kept.mtimeMs) < COPY_TIME_SLACK_MS;
-}
-
-/** A sandbox lets nothing be written outside its worktree. A mark there asks a process outside it to catch up. */
-export function keepOrMark(worktree: string, keep: () => void): void {
-  try {
-    keep();
-  } catch {
-    whereWritable(() => {
-      const mark = resolveInside(worktree, UNKEPT_MARK);
-      if (!mark) return;
-      makePrivateFolder(dirname(mark));
-      writeFileSync(mark, "", { flag: "wx" });
-    });
-  }
-}
-
-/** Whether `keepOrMark` has left its mark since this was last asked. */
-export function takeUnkeptMark(worktree: string): boolean {
-  const mark = existsSync(join(worktree, UNKEPT_MARK)) && resolveInside(worktree, UNKEPT_MARK);
-  if (mark) whereWritable(() => rmSync(mark));
-  return Boolean(mark) && !existsSync(join(worktree, UNKEPT_MARK));
 }
 
 /** For what a sandbox or a read-only disk may forbid, and the caller can do without. */

@@ -2,15 +2,8 @@
 // in place, and from the repository's store once that worktree has gone. What git checked out stays with its branch.
 import { existsSync, lstatSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import {
-  keepFile,
-  keepOrMark,
-  makeKeptFolder,
-  type Worktree,
-  type Worktrees,
-  whereWritable,
-  worktreesOf,
-} from "../base/kept.ts";
+import { keepFile, makeKeptFolder, type Worktree, type Worktrees, whereWritable, worktreesOf } from "../base/kept.ts";
+import { keepOrMark } from "../base/unkept.ts";
 import { ownGitFolder, repositoryHome, resolveInside } from "../base/workspace.ts";
 import { objectOf, parseJson, stringOf } from "../schema/json.ts";
 import { KEPT_MEMORIES, MEMORY_FOLDER } from "./places.ts";

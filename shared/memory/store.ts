@@ -3,7 +3,7 @@ import { existsSync, lstatSync, readFileSync, rmSync, type Stats, statSync } fro
 import { basename, join, sep } from "node:path";
 import { explainDiskFailure, HandoffError, messageOf } from "../base/errors.ts";
 import { OWNER_ONLY_FILE, replaceFile } from "../base/files.ts";
-import { keepOrMark } from "../base/kept.ts";
+import { keepOrMark } from "../base/unkept.ts";
 import { size } from "../text/plural.ts";
 import { listMemories, stampOf } from "./listing.ts";
 import { copiesOf, keepMemory } from "./neighbours.ts";

@@ -1,7 +1,7 @@
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, test } from "vitest";
 import { repositoryStore } from "../../shared/base/workspace.ts";
 import { closeTaskStores, listPackets, prunePackets, verifyPacket } from "../../shared/index.ts";
 import { remove, save } from "../../shared/memory/edit.ts";
@@ -191,11 +191,10 @@ describe.runIf(canSandbox)("what a sandbox wrote or deleted is kept with no comm
     await expectKept(first, side);
   });
 
-  test("by the agent's MCP server, while it runs", async () => {
+  test("by the agent's MCP server, before the command ends", async () => {
     const [first, side] = LAYOUTS["a clone"]();
     await stdioClient(side);
     await sandboxedWork(first, side);
-    await vi.waitFor(() => expect(storedText(first)).toContain('"handoff_version"'), { timeout: 20_000 });
     await expectKept(first, side);
   });
 });

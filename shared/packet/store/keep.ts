@@ -5,12 +5,12 @@ import {
   foldersIn,
   isKept,
   keepFile,
-  keepOrMark,
   makeKeptFolder,
   type Worktree,
   whereWritable,
   worktreesOf,
 } from "../../base/kept.ts";
+import { keepOrMark } from "../../base/unkept.ts";
 import { repositoryHome, resolveInside } from "../../base/workspace.ts";
 import { JSON_FILE, PACKETS_FOLDER, PAGE_FILE } from "../layout.ts";
 import { trackingIn } from "./origin.ts";
