@@ -1,7 +1,8 @@
 // Code cannot know what is left to do. It says where the work was left, and quotes the plan with its age.
 import { plainText } from "../dialogue/markup.ts";
 import { isChange } from "../dialogue/turns.ts";
-import { checksToRerun, cite } from "../evidence/statements.ts";
+import { checksToRerun } from "../evidence/checks/standing.ts";
+import { cite } from "../evidence/statements.ts";
 import type { PlanFact } from "../schema/facts.ts";
 import type { Entry } from "../schema/outline.ts";
 import type { CheckFact } from "../schema/work-facts.ts";

@@ -2,8 +2,8 @@
 import { posix } from "node:path";
 import type { ParentPacket } from "../schema/facts.ts";
 import type { CheckFact, FileFact, WorkFacts } from "../schema/work-facts.ts";
+import { isStandingFailure } from "./checks/standing.ts";
 import { MAX_OPAQUE } from "./effects/opaque.ts";
-import { isStandingFailure } from "./statements.ts";
 import { fileInspector } from "./workspace/inspect-file.ts";
 
 const INHERITED_FILE_CAP = 300;

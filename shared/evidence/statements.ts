@@ -5,6 +5,7 @@ import type { CheckFact, ErrorFact, GitState, WorkFacts } from "../schema/work-f
 import { oneLine } from "../text/clip.ts";
 import { literal } from "../text/inline.ts";
 import { count } from "../text/plural.ts";
+import { isStandingFailure, ranOnOtherCode, withoutShortening } from "./checks/standing.ts";
 
 const COMMAND_LENGTH = 110;
 /** Of a command that is named only as the cause of a doubt. */
@@ -79,28 +80,6 @@ export function freshnessText(check: CheckFact, name: (text: string) => string):
   return "whether the code changed since is not known";
 }
 
-/** What to run again before relying on it: failures that stand, then the latest run of a kind that is not current. */
-export function checksToRerun({ checks, files }: WorkFacts): CheckFact[] {
-  const gone = new Set(files.filter((file) => file.status === "deleted" && !file.moved_to).map(({ path }) => path));
-  // A test that was written for one run, and then removed.
-  const mayHaveLostItsTests = ({ kind, since, files_changed_since: changed }: CheckFact): boolean =>
-    kind === "test" &&
-    changed > 0 &&
-    since?.names.filter((path) => gone.has(path) && /test|spec/i.test(posix.basename(path))).length === changed;
-  const failing = checks.filter((check) => isStandingFailure(check, checks)).reverse();
-  const onThisCode = checks.filter((check) => !ranOnOtherCode(check));
-  const unproven = onThisCode.filter(
-    (check) =>
-      check === onThisCode.findLast(({ kind }) => kind === check.kind) &&
-      !failing.some(({ kind }) => kind === check.kind) &&
-      check.outcome !== "failed" &&
-      !check.current &&
-      !mayHaveLostItsTests(check),
-  );
-  // A check that is known only by the git command whose hook ran it cannot be run by itself.
-  return [...failing, ...unproven.reverse()].filter(({ command, inside }) => !(inside && command.startsWith("git ")));
-}
-
 /** The latest first, each with up to `lines` lines of its output. */
 export function errorStatements({ errors }: WorkFacts, lines: number): Statement[] {
   return errors.toReversed().map((error, position) => ({
@@ -160,32 +139,6 @@ export function gitStatements(facts: WorkFacts): Statement[] {
 /** A command as a code span, without the pipe that only shortened or searched its output. */
 export function commandText(command: string): string {
   return literal(withoutShortening(command), COMMAND_LENGTH);
-}
-
-export function ranOnOtherCode({ since }: Pick<CheckFact, "since">): boolean {
-  return since?.cause === "stash" || since?.cause === "branch";
-}
-
-function withoutShortening(command: string): string {
-  return command.replace(/(?: 2>&1)?(?: \| (?:tail|head|grep) [^;&]*)?$/, "");
-}
-
-/**
- * Whether a failure is still news. It is not once the code may have changed and it was tried again, where for a test only the
- * same command counts. Nor does `TZ=UTC npm test` add anything to a failure of the plain command.
- */
-export function isStandingFailure(check: CheckFact, checks: readonly CheckFact[]): boolean {
-  if (check.outcome !== "failed" || check.followed_by || ranOnOtherCode(check)) return false;
-  const typed = withoutShortening(check.command);
-  const later = checks
-    .slice(checks.indexOf(check) + 1)
-    .filter((other) => other.kind === check.kind && other.outcome !== "failed");
-  const wasTriedAgain = later.some(({ command }) => check.kind !== "test" || withoutShortening(command) === typed);
-  if (!check.current && wasTriedAgain) return false;
-  return !checks.some(
-    (plain) =>
-      plain.outcome === "failed" && !plain.followed_by && typed.endsWith(` ${withoutShortening(plain.command)}`),
-  );
 }
 
 function checkSentence(check: CheckFact, checks: readonly CheckFact[]): string {

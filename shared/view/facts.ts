@@ -1,4 +1,5 @@
-import { freshnessText, isStandingFailure, REASONS } from "../evidence/statements.ts";
+import { isStandingFailure } from "../evidence/checks/standing.ts";
+import { freshnessText, REASONS } from "../evidence/statements.ts";
 import type { Facts } from "../schema/facts.ts";
 import type { CheckFact, FileFact, GitState } from "../schema/work-facts.ts";
 import { oneLine } from "../text/clip.ts";

@@ -2,7 +2,8 @@
 // quotes the rest.
 import { plainText } from "../dialogue/markup.ts";
 import { piecesOf } from "../dialogue/pieces.ts";
-import { checksToRerun, commandText } from "../evidence/statements.ts";
+import { checksToRerun } from "../evidence/checks/standing.ts";
+import { commandText } from "../evidence/statements.ts";
 import type { CutOffFact, Facts } from "../schema/facts.ts";
 import type { Briefing } from "../schema/packet.ts";
 import type { CheckFact } from "../schema/work-facts.ts";

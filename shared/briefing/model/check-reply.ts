@@ -1,6 +1,7 @@
 // Code checks what the model wrote against the session, and flags in place what the evidence does not bear out.
 
-import { cite, ranOnOtherCode } from "../../evidence/statements.ts";
+import { ranOnOtherCode } from "../../evidence/checks/standing.ts";
+import { cite } from "../../evidence/statements.ts";
 import type { CheckFact } from "../../schema/work-facts.ts";
 import { itemText, literal } from "../../text/inline.ts";
 import type { BriefingMaterial } from "../material.ts";

@@ -8,11 +8,11 @@ import { MAX_COMMAND } from "../checks/freshness.ts";
 import { checksOf } from "../checks/identify.ts";
 import type { JudgedCheck } from "../checks/latest.ts";
 import { linesOf, ranTests } from "../checks/signs.ts";
+import { isStandingFailure } from "../checks/standing.ts";
 import { NEVER_STARTED, NO_TOOLCHAIN, ownOutput, wasNotFound } from "../checks/verdict.ts";
 import { changesAfter } from "../files/changes.ts";
 import { afterOptions } from "../shell/options.ts";
 import type { Run } from "../shell/run.ts";
-import { isStandingFailure } from "../statements.ts";
 import { keyLines } from "./key-lines.ts";
 
 /** Other than a check's, a failure is reported only from this many of the last calls. */

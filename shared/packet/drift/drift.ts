@@ -3,7 +3,7 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { findWorkspace } from "../../base/workspace.ts";
-import { checksToRerun } from "../../evidence/statements.ts";
+import { checksToRerun } from "../../evidence/checks/standing.ts";
 import { untrackedIn } from "../../evidence/workspace/checksums.ts";
 import { cappedGitState, readGitState } from "../../evidence/workspace/git-state.ts";
 import { gitWithoutSecrets } from "../../evidence/workspace/without-secrets.ts";

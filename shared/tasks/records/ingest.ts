@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { HandoffError } from "../../base/errors.ts";
-import { freshnessText, isStandingFailure } from "../../evidence/statements.ts";
+import { isStandingFailure } from "../../evidence/checks/standing.ts";
+import { freshnessText } from "../../evidence/statements.ts";
 import { uncommittedPaths } from "../../evidence/workspace/checksums.ts";
 import { readMessages } from "../../packet/read/messages.ts";
 import type { OpenPacket } from "../../packet/store/find.ts";

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { checkStatements, checksToRerun, fileCaveats, gitStatements } from "../../../shared/evidence/statements.ts";
+import { checksToRerun } from "../../../shared/evidence/checks/standing.ts";
+import { checkStatements, fileCaveats, gitStatements } from "../../../shared/evidence/statements.ts";
 import { bash, edit, tool, write } from "../../support/pi-session.ts";
 import { project, recordSession, TEST } from "../../support/real-session.ts";
 import { factsOf, statesOf } from "../../support/work-facts.ts";
