@@ -9,6 +9,7 @@ import {
   readFileSync,
   readSync,
   rmSync,
+  type Stats,
   statfsSync,
   statSync,
   writeFileSync,
@@ -69,6 +70,11 @@ export function makePrivateFolder(folder: string): void {
   const rules = join(folder, ".gitignore");
   // A full disk can leave it empty.
   if (!statSync(rules, { throwIfNoEntry: false })?.size) writeFileSync(rules, "*\n", { mode: OWNER_ONLY_FILE });
+}
+
+/** Changes whenever the file is written or replaced. */
+export function fileStamp(stats: Stats): string {
+  return `${stats.ino} ${stats.ctimeMs} ${stats.size}`;
 }
 
 /** Whether another machine may have the file open. macOS and a mapped drive of Windows do not tell us. */

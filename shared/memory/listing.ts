@@ -2,7 +2,7 @@
 // hook has, so the answer is remembered until one of the folders changes.
 import { lstatSync, readFileSync, type Stats, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { OWNER_ONLY_FILE } from "../base/files.ts";
+import { fileStamp, OWNER_ONLY_FILE } from "../base/files.ts";
 import { type Worktrees, whereWritable, worktreesOf } from "../base/kept.ts";
 import { isLater, memoryNames, neighboursOf } from "./neighbours.ts";
 import { KEPT_MEMORIES, MEMORY_FOLDER, makeStateFolder, statePath } from "./places.ts";
@@ -49,10 +49,6 @@ export function listMemories(workspace: string, own: string, { fresh }: { fresh:
   return listing;
 }
 
-export function stampOf({ ino, ctimeMs, size }: Stats): string {
-  return `${ino} ${ctimeMs} ${size}`;
-}
-
 function foldersOf({ live, removed }: Worktrees): string[] {
   const kept = [...live, ...removed].flatMap(({ kept }) => (kept ? `${kept}/${KEPT_MEMORIES}` : []));
   return [...live.map(({ path }) => `${path}/${MEMORY_FOLDER}`), ...kept];
@@ -83,5 +79,5 @@ function statsOf(paths: readonly string[]): [string, Stats | undefined][] {
 }
 
 function stampsOf(stats: readonly [string, Stats | undefined][]): string {
-  return stats.map(([path, each]) => `${path} ${each ? stampOf(each) : ""}`).join("\n");
+  return stats.map(([path, each]) => `${path} ${each ? fileStamp(each) : ""}`).join("\n");
 }

@@ -2,10 +2,10 @@
 import { existsSync, lstatSync, readFileSync, rmSync, type Stats, statSync } from "node:fs";
 import { basename, join, sep } from "node:path";
 import { explainDiskFailure, HandoffError, messageOf } from "../base/errors.ts";
-import { OWNER_ONLY_FILE, replaceFile } from "../base/files.ts";
+import { fileStamp, OWNER_ONLY_FILE, replaceFile } from "../base/files.ts";
 import { keepOrMark } from "../base/unkept.ts";
 import { size } from "../text/plural.ts";
-import { listMemories, stampOf } from "./listing.ts";
+import { listMemories } from "./listing.ts";
 import { copiesOf, keepMemory } from "./neighbours.ts";
 import { MEMORY_FOLDER, makeStateFolder, projectPath, statePath } from "./places.ts";
 import { FILE_BYTES_LIMIT, type Memory, memoryFile, readMemory, writeMemory } from "./record.ts";
@@ -113,7 +113,7 @@ export function putMemory(store: Store, memory: Memory): void {
   writeMemory(folder, memory, { replacing: store.slots.has(memory.id) });
   const file = memoryFile(folder, memory.id);
   keepMemory(store.workspace, file);
-  addEntry(store, memory, stampOf(lstatSync(file)));
+  addEntry(store, memory, fileStamp(lstatSync(file)));
   store.folderStamp = folderStamp(store);
 }
 
@@ -188,7 +188,7 @@ function scan(store: Store, fresh: boolean): void {
       const stats = lstatSync(path, { throwIfNoEntry: false });
       const slot = known.get(id) ?? -1;
       if (!stats) continue;
-      if (store.entries[slot]?.stamp === stampOf(stats)) store.slots.set(id, slot);
+      if (store.entries[slot]?.stamp === fileStamp(stats)) store.slots.set(id, slot);
       else readEntry(store, id, path, stats);
     }
   }
@@ -200,7 +200,7 @@ function readEntry(store: Store, id: string, path: string, stats: Stats): void {
     if (!stats.isFile()) throw new Error("it is not a plain file");
     if (!path.endsWith(".json")) throw new Error("its name must end in .json, in lower case");
     if (stats.size > FILE_BYTES_LIMIT) throw new Error(`it is larger than ${size(FILE_BYTES_LIMIT)}`);
-    addEntry(store, readMemory(path, id, stats.mtime), stampOf(stats));
+    addEntry(store, readMemory(path, id, stats.mtime), fileStamp(stats));
   } catch (error) {
     // The parser's own message would quote the file, which nobody has vouched for.
     const position = /position \d+/.exec(messageOf(error))?.[0];
@@ -263,5 +263,5 @@ function slotsOf(entries: readonly Entry[]): Map<string, number> {
 
 function folderStamp({ folder }: Store): string {
   const stats = statSync(folder, { throwIfNoEntry: false });
-  return stats ? stampOf(stats) : "";
+  return stats ? fileStamp(stats) : "";
 }

@@ -1,5 +1,6 @@
 // What is searched. A holder is a file or a folder; it holds sources; and a source's text is cut into passages.
 import { statSync } from "node:fs";
+import { fileStamp } from "../base/files.ts";
 import type { Role } from "../schema/session.ts";
 
 export type SourceKind = "session" | "packet" | "memory" | "decision";
@@ -91,7 +92,7 @@ export interface Change {
 export function stampOf(path: string): string {
   try {
     const stats = statSync(path, { throwIfNoEntry: false });
-    return stats ? `${stats.ino} ${stats.size} ${stats.ctimeMs}` : "";
+    return stats ? fileStamp(stats) : "";
   } catch {
     return "";
   }

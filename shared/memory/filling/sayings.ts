@@ -2,13 +2,13 @@
 import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
 import { type FoundSession, listSessions } from "../../agents/discovery/list-sessions.ts";
+import { fileStamp } from "../../base/files.ts";
 import { worktreesOf } from "../../base/kept.ts";
 import { allWorktrees } from "../../base/workspace.ts";
 import { ownSentences } from "../../dialogue/rules.ts";
 import { JSON_FILE, PACKETS_FOLDER } from "../../packet/layout.ts";
 import { KEPT_PACKETS, packetNames } from "../../packet/store/keep.ts";
 import type { AnyPacketHead } from "../../schema/packet.ts";
-import { stampOf } from "../listing.ts";
 import { subjectTerms } from "../overlap.ts";
 import { termOf } from "../search-index.ts";
 import { type Heard, type HeardSession, type PacketNote, readHeard, type Saying, writeHeard } from "./heard.ts";
@@ -85,7 +85,7 @@ async function packetNotes(workspace: string, head: AnyPacketHead, known: Heard[
   const notes: Heard["packets"] = new Map();
   let listed: Map<string, PacketNote> | undefined;
   for (const file of stores.flatMap((store) => packetNames(store).map((name) => join(store, name, JSON_FILE)))) {
-    const stamp = `${file} ${stampOf(lstatSync(file))}`;
+    const stamp = `${file} ${fileStamp(lstatSync(file))}`;
     let note = known.get(stamp);
     if (file === join(workspace, head.output.json_file)) note = { file, id, session: session ?? id, generatedAt };
     if (note === undefined) listed ??= await (await import("./stored-packets.ts")).localPackets(workspace);
