@@ -1,6 +1,7 @@
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
+import { handoffPlugin } from "../../shared/agents/opencode/plugin.ts";
 import { CLI, handoff } from "../support/cli.ts";
 import { packetsOf } from "../support/packets.ts";
 import { jsonl, sessionFile } from "../support/pi-session.ts";
@@ -93,4 +94,23 @@ test("while OpenCode retries, only a spent quota is told", async () => {
   const retrying = (message) => answer("opencode", { hook_event_name: "Retrying", status: { type: "retry", message } });
   expect(await retrying("Too Many Requests")).toEqual({});
   expect((await retrying("You exceeded your current quota")).systemMessage).toContain("--in claude");
+});
+
+test("OpenCode's plugin tells of a limit once while it retries, and again over the host's own error", async () => {
+  const toasts = [];
+  const client = {
+    session: { get: async () => ({}) },
+    tui: { showToast: async ({ body }) => toasts.push(body.message) },
+  };
+  const call = { command: [process.execPath, CLI, "hook", "opencode"], env: { PATH } };
+  const { event } = await handoffPlugin(call)({ directory: repository(), client });
+  const send = (type, fields) => event({ event: { type, properties: { sessionID: "s1", ...fields } } });
+  const status = { type: "retry", message: "You exceeded your current quota" };
+
+  await send("session.status", { status });
+  await send("session.status", { status });
+  // The hook does not know this error for a limit, so a second toast can only be the first one again.
+  await send("session.error", { error: { name: "APIError" } });
+  await vi.waitFor(() => expect(toasts).toHaveLength(2), { timeout: 30_000 });
+  expect(toasts).toEqual([expect.stringContaining("--in claude"), toasts[0]]);
 });

@@ -35,7 +35,8 @@ const HOSTS = {
     },
   },
   opencode: {},
-  kilo: {},
+  // Its own toast comes when it gives up, and ours has to outlast it.
+  kilo: { atLimit: (screen) => screen.shows("check your plan and billing details.") },
   qwen: { showsNothing: true, losesPacketAtExit: true, sideInputTokens: 170_000 },
 };
 const WIRED = agentsOfRun(...Object.keys(HOSTS));

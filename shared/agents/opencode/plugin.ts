@@ -47,14 +47,17 @@ export function handoffPlugin(call: HookCall): (host: Host) => Promise<Hooks> {
 function hooksOf(call: HookCall, host: Host): Hooks {
   /** For each session, its packet as it was given after its last summary. */
   const recaps = new Map<string, { summary: unknown; answer: HookAnswer }>();
-  /** The sessions that were told of a limit since their last prompt. */
-  const told = new Set<string>();
+  /** What each session was told of a limit since its last prompt. */
+  const told = new Map<string, HookAnswer>();
   /** What the hook said as each session began in this process. It goes to the model with the next prompt. */
   const starts = new Map<string, Promise<HookAnswer>>();
   let lastFailure = Promise.resolve();
 
-  const ask = (event: string, session: string, fields: JsonObject = {}): Promise<HookAnswer> =>
-    askHook(call, host, { hook_event_name: event, session_id: session, cwd: host.directory, ...fields });
+  const ask = async (event: string, session: string, fields: JsonObject = {}): Promise<HookAnswer> => {
+    const answer = await askHook(call, { hook_event_name: event, session_id: session, cwd: host.directory, ...fields });
+    await showNotice(host, answer);
+    return answer;
+  };
 
   const topSession = async (id: string): Promise<string> => {
     const parent = (await host.client.session.get({ path: { id } })).data?.parentID;
@@ -77,7 +80,11 @@ function hooksOf(call: HookCall, host: Host): Hooks {
   const reportFailure = async (event: string, id: string, fields: JsonObject): Promise<void> => {
     const session = await topSession(id);
     lastFailure = lastFailure.then(async () => {
-      if (!told.has(session) && (await ask(event, session, fields)).notice) told.add(session);
+      const earlier = told.get(session);
+      // There is room for one toast, and the host's own for its last failed try takes the place of ours.
+      if (earlier) return event === "Failed" ? showNotice(host, earlier) : undefined;
+      const answer = await ask(event, session, fields);
+      if (answer.notice) told.set(session, answer);
     });
   };
 
@@ -127,20 +134,25 @@ function hooksOf(call: HookCall, host: Host): Hooks {
   };
 }
 
-/** Shows the hook's notice. A hook that cannot run must not fail the user's turn. */
-async function askHook({ command, env }: HookCall, { client }: Host, input: JsonObject): Promise<HookAnswer> {
+/** A hook that cannot run must not fail the user's turn. */
+async function askHook({ command, env }: HookCall, input: JsonObject): Promise<HookAnswer> {
   const [program = "", ...args] = command;
   const options = { input: JSON.stringify(input), env: { ...process.env, ...env }, deadlineMs: SAVE_SECONDS * 1000 };
   try {
     const { systemMessage, hookSpecificOutput } = objectOf(
       parseJson((await runProcess(program, args, options)).stdout),
     );
-    const toast = { title: "handoff", message: systemMessage, ...(hookSpecificOutput ? INFO_TOAST : WARNING_TOAST) };
-    if (systemMessage) await client.tui.showToast({ body: toast });
     return { context: stringOf(objectOf(hookSpecificOutput).additionalContext), notice: stringOf(systemMessage) };
   } catch {
     return {};
   }
+}
+
+async function showNotice({ client }: Host, { context, notice }: HookAnswer): Promise<void> {
+  if (!notice) return;
+  const body = { title: "handoff", message: notice, ...(context ? INFO_TOAST : WARNING_TOAST) };
+  // Nor must a toast that cannot be shown.
+  await client.tui.showToast({ body }).catch(() => undefined);
 }
 
 /** Parts are ordered by their ids. One that is `synthetic` reaches the model, and is not shown as the user's. */
