@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import { basename, join } from "node:path";
 import { isObject } from "../../schema/json.ts";
 import type { Agent, SessionFile, SessionSearch, Wiring } from "../agent.ts";
-import { namesIn, pathsIn } from "../reading/side-files.ts";
+import { namesIn, pathIn, pathsIn } from "../reading/side-files.ts";
 import { hookWiring, limitMod } from "./hooks.ts";
 import { sessionFolders } from "./moves.ts";
 
@@ -47,7 +47,7 @@ function sessionFiles({ id }: SessionSearch): SessionFile[] {
   return pathsIn(join(configFolder(), "projects")).flatMap((folder) =>
     namesIn(folder)
       .filter((name) => name.endsWith(".jsonl") && name.startsWith(id) && !name.startsWith("agent-"))
-      .map((name) => ({ file: join(folder, name), id: basename(name, ".jsonl"), folders: sessionFolders })),
+      .map((name) => ({ file: pathIn(folder, name), id: basename(name, ".jsonl"), folders: sessionFolders })),
   );
 }
 

@@ -1,9 +1,9 @@
 // Where Cline keeps its sessions, and the tasks of its earlier format.
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { objectsOf, stringOf } from "../../schema/json.ts";
 import type { SessionFile, SessionSearch } from "../agent.ts";
-import { isPlainId, jsonFile, namesIn } from "../reading/side-files.ts";
+import { isPlainId, jsonFile, namesIn, pathIn } from "../reading/side-files.ts";
 
 export const TASK_FILE = "api_conversation_history.json";
 const EDITORS = ["Code", "Code - Insiders", "VSCodium", "Cursor", "Windsurf"];
@@ -32,11 +32,11 @@ export function taskFiles(search: SessionSearch): SessionFile[] {
 
 /** Each session has a folder, in which `ID.json` says where it ran. */
 export function sessionFiles(search: SessionSearch): SessionFile[] {
-  const folder = sessionsFolder();
+  const folder = resolve(sessionsFolder());
   return namesIn(folder)
     .filter((id) => id.startsWith(search.id))
     .map((id) => ({
-      file: join(folder, id, `${id}.messages.json`),
+      file: pathIn(folder, id, `${id}.messages.json`),
       id,
       notedFolder: () => stringOf(jsonFile(join(folder, id, `${id}.json`)).cwd) ?? undefined,
       timeField: MESSAGE_TIME,

@@ -2,7 +2,7 @@
 import { basename, dirname, join } from "node:path";
 import { integerOf, isObject, type JsonObject, objectOf } from "../../schema/json.ts";
 import { sideRecords } from "../reading/records.ts";
-import { isPlainId, namesIn } from "../reading/side-files.ts";
+import { isPlainId, namesIn, pathIn } from "../reading/side-files.ts";
 import { unpacked } from "../reading/zstd.ts";
 
 export const ROLLOUT_FOLDERS = ["sessions", "archived_sessions"];
@@ -19,7 +19,7 @@ export function rolloutsIn(folder: string, depth = DATE_FOLDERS): string[] {
     if (!name.startsWith("rollout-"))
       return depth > 0 && /^\d+$/.test(name) ? rolloutsIn(join(folder, name), depth - 1) : [];
     const isTwin = name.endsWith(".zst") && names.has(basename(name, ".zst"));
-    return /\.jsonl(?:\.zst)?$/.test(name) && !isTwin ? [join(folder, name)] : [];
+    return /\.jsonl(?:\.zst)?$/.test(name) && !isTwin ? [pathIn(folder, name)] : [];
   });
 }
 

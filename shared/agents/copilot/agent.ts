@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import { isObject } from "../../schema/json.ts";
 import type { Agent, SessionFile, SessionSearch } from "../agent.ts";
 import { INTO_MENTIONED_PATH } from "../reading/mentions.ts";
-import { namesIn } from "../reading/side-files.ts";
+import { namesIn, pathIn } from "../reading/side-files.ts";
 import { notedFolder } from "./folder.ts";
 
 const FIRST_EVENTS = /^(?:session\.start|user\.message|assistant\.message)$/;
@@ -55,7 +55,7 @@ function sessionFiles({ id, inFolder }: SessionSearch): SessionFile[] {
     .filter((name) => name.startsWith(id))
     .map((name) => {
       if (name.endsWith(".jsonl")) return { file: join(root, name), id: basename(name, ".jsonl") };
-      const file = join(root, name, "events.jsonl");
+      const file = pathIn(root, name, "events.jsonl");
       // A session that has moved is listed where it began and where it is now.
       const wantedFolder = (): string | undefined => {
         const now = notedFolder(file);

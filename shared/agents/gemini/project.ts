@@ -5,7 +5,7 @@ import { basename, dirname, join, posix, win32 } from "node:path";
 import { readTextFile } from "../../base/files.ts";
 import { type JsonObject, objectOf, objectsOf, stringOf } from "../../schema/json.ts";
 import type { SessionFile, SessionSearch } from "../agent.ts";
-import { jsonFile, namesIn, pathsIn } from "../reading/side-files.ts";
+import { jsonFile, namesIn, pathIn, pathsIn } from "../reading/side-files.ts";
 import { partsOf, textOf } from "./content.ts";
 
 const PATHS_TO_TRY = 50;
@@ -43,7 +43,7 @@ export function sessionFiles(home: string, { id, worktrees }: SessionSearch): Se
       .filter(
         (name) => /^session-.*\.jsonl?$/.test(name) && name.includes(id.slice(0, ID_IN_NAME)) && !wasMigrated(name),
       )
-      .map((name) => ({ file: join(chats, name), cwd, subagent: SUBAGENT }));
+      .map((name) => ({ file: pathIn(chats, name), cwd, subagent: SUBAGENT }));
   });
 }
 

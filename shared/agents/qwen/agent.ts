@@ -3,7 +3,7 @@ import { basename, join, resolve } from "node:path";
 import { isObject, objectOf } from "../../schema/json.ts";
 import type { Agent, SessionFile, SessionSearch } from "../agent.ts";
 import { gemini } from "../gemini/agent.ts";
-import { namesIn, pathsIn } from "../reading/side-files.ts";
+import { namesIn, pathIn, pathsIn } from "../reading/side-files.ts";
 import { hookWiring } from "./hooks.ts";
 
 export const qwen: Agent<"qwen"> = {
@@ -52,6 +52,6 @@ function sessionFiles({ id }: SessionSearch): SessionFile[] {
     .flatMap((folder) =>
       namesIn(folder)
         .filter((name) => name.startsWith(id) && /^[\w-]+\.jsonl$/.test(name))
-        .map((name) => ({ file: join(folder, name), id: basename(name, ".jsonl") })),
+        .map((name) => ({ file: pathIn(folder, name), id: basename(name, ".jsonl") })),
     );
 }

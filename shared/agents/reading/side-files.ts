@@ -37,6 +37,11 @@ export function pathsIn(folder: string): string[] {
   return namesIn(folder).map((name) => start + name);
 }
 
+/** For a folder whose path is tidy. It may hold thousands of names, and `join` would tidy it again for each. */
+export function pathIn(folder: string, ...names: string[]): string {
+  return [folder, ...names].join(sep);
+}
+
 /** A document that is a list is taken as the record `{list}`. */
 export function asRecord(document: unknown): JsonObject {
   return Array.isArray(document) ? { list: document } : objectOf(document);
