@@ -27,15 +27,17 @@ export interface Matches {
 }
 
 export interface Finder {
-  matching(expression: string): Matches;
+  /** Each source of `among` is looked up by itself, so they should be few. By default, all are searched at once. */
+  matching(expression: string, among?: readonly Searched[]): Matches;
   /** What stands for a source that no words chose: its first passage that passes the filter, or its last failure. */
   sampleOf(source: Searched): number[];
   /** Whether its call failed. One that the agent took for a success is known only with the filter `errors`. */
   hasFailed(id: number): boolean;
 }
 
-const MATCHING = `SELECT json_group_array(rowid) AS json FROM words
-  WHERE words MATCH ? AND rowid >= CAST(? AS INTEGER) AND rowid < CAST(? AS INTEGER)`;
+/** Takes the first id of each range, the expression, and the length of a range. */
+const MATCHING = `SELECT json_group_array(words.rowid) AS json FROM json_each(?) AS first CROSS JOIN words
+  WHERE words MATCH ? AND words.rowid >= first.value AND words.rowid < first.value + CAST(? AS INTEGER)`;
 
 /** `sources` are in the order of their ids. */
 export function finder(
@@ -48,9 +50,12 @@ export function finder(
   const hasFailed = (id: number): boolean => TRAITS[id & TRAIT_MASK]?.failed || hidden.has(id);
   const lowestIds = sources.map((source) => lowestId(store, source, since));
   const ends = sources.map(({ id }) => firstId(id + 1));
+  const [lowest = 0] = lowestIds;
   return {
-    matching(expression) {
-      const ids = jsonList<number>(store, MATCHING, expression, lowestIds[0] ?? 0, ends.at(-1) ?? 0);
+    matching(expression, among) {
+      const firsts = among?.map(({ id }) => firstId(id)).sort((a, b) => a - b) ?? [lowest];
+      const length = among ? firstId(1) : (ends.at(-1) ?? 0) - lowest;
+      const ids = jsonList<number>(store, MATCHING, JSON.stringify(firsts), expression, length);
       return bySource(errors ? ids.filter(hasFailed) : ids, lowestIds, ends, passes);
     },
     sampleOf(source) {

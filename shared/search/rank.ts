@@ -3,8 +3,9 @@ import { bm25, rarity } from "../text/bm25.ts";
 import { placeOf, TRAIT_MASK, TRAITS, traitsOf } from "./index/passage-id.ts";
 import { type Finder, hasMatch, type Matches, matchesIn, type Searched } from "./matches.ts";
 import { closeness } from "./query/dates.ts";
-import type { Query, Term } from "./query/parse.ts";
+import type { Query } from "./query/parse.ts";
 import { VOICES } from "./source.ts";
+import { type Found, findTerms } from "./terms.ts";
 import { type Occurring, scoreWindows } from "./windows.ts";
 
 export interface Ranked {
@@ -13,17 +14,11 @@ export interface Ranked {
   passages(): number[];
 }
 
-interface Found extends Term {
-  matches: Matches;
-  /** Among passages, plus among sources. */
-  rarities: number;
-  /** Its weight in a window. */
-  worth: number;
-}
-
 interface Candidate {
   source: Searched;
   position: number;
+  /** What it scores without its windows. */
+  asWhole: number;
   score: number;
   /** Its passages that hold the query word for word. */
   verbatim: number[];
@@ -44,8 +39,9 @@ const PASSAGE = { lengthPenalty: 0.35, usualLength: 200 };
 const OTHER_SPEAKER = 0.6;
 /** Windows are worked out for so many sources, those that may score best. */
 const CANDIDATES = 120;
+/** Words that are everywhere are fetched for so many, those that score best without them. */
+const FINALISTS = 20;
 const AHEAD_OF_ALL = 1e9;
-const COMMON_PASSAGES = 2000;
 /** A further passage stands in for a repeated one if it scores this share of the best. */
 const RUNNER_UP = { share: 0.5, most: 4 };
 
@@ -57,7 +53,8 @@ export function rank(sources: readonly Searched[], query: Query, find: Finder, p
   const terms = query.terms.map((term) =>
     term.isOfDate && dated >= DATE.told ? { ...term, weight: DATE.wordWeight, isWeak: true } : term,
   );
-  const found = findTerms(sources, terms, find);
+  const all = findTerms(sources, terms, find);
+  const found = all.filter(({ isEverywhere }) => !isEverywhere);
   const strengths = strengthsFor(query);
   const { wholes, hopes } = sourceScores(sources, found, strengths);
 
@@ -66,42 +63,38 @@ export function rank(sources: readonly Searched[], query: Query, find: Finder, p
   sources.forEach((source, position) => {
     const isChosen = hopes[position] !== 0 || near[position] === 1 || query.terms.length + query.periods.length === 0;
     if (!isChosen || (phrases.length > 0 && !phrases.every((matches) => hasMatch(matches, position)))) return;
-    const score = (wholes[position] ?? 0) + dateWorth * (near[position] ?? 0);
-    chosen.push({ source, position, score, verbatim: quotations?.sources ? verbatimIn(quotations, position) : [] });
+    const asWhole = (wholes[position] ?? 0) + dateWorth * (near[position] ?? 0);
+    const verbatim = quotations?.sources ? verbatimIn(quotations, position) : [];
+    chosen.push({ source, position, asWhole, score: asWhole, verbatim });
   });
 
   const candidates = found.length === 0 ? chosen : mostHopeful(chosen, hopes);
+  const ranked = withWindows(candidates, found, strengths);
+  if (found.length < all.length) {
+    const finalists = ranked.slice(0, FINALISTS);
+    const among = finalists.map(({ source }) => source);
+    for (const term of all) if (term.isEverywhere) term.matches = find.matching(term.match, among);
+    ranked.splice(0, FINALISTS, ...withWindows(finalists, all, strengths));
+  }
+  return ranked.map((candidate) => ({
+    source: candidate.source,
+    passages: () => bestPassages(candidate, all, phrases, strengths),
+  }));
+}
+
+/** Scores their windows, and puts the best first. */
+function withWindows(candidates: Candidate[], found: readonly Found[], { inWindow }: Strengths): Candidate[] {
   const longest = candidates.reduce((most, { source }) => Math.max(most, source.reading.passages), 0);
   const scores = new Float64Array(longest + WIDEST_WINDOW);
   for (const candidate of candidates) {
     const own = occurring(found, candidate.position);
+    candidate.score = candidate.asWhole;
     for (const { size, share } of WINDOWS) {
       scores.fill(0, 0, candidate.source.reading.passages + size);
-      candidate.score += share * scoreWindows(own, size, strengths.inWindow, scores);
+      candidate.score += share * scoreWindows(own, size, inWindow, scores);
     }
   }
-  return candidates.sort(bestFirst).map((candidate) => ({
-    source: candidate.source,
-    passages: () => bestPassages(candidate, found, phrases, strengths),
-  }));
-}
-
-function findTerms(sources: readonly Searched[], terms: readonly Term[], find: Finder): Found[] {
-  const allPassages = sources.reduce((sum, { reading }) => sum + reading.passages, 0);
-  const found = new Map<string | undefined, Found>();
-  for (const term of terms) {
-    const narrower = found.get(term.widens);
-    const isCommon = narrower !== undefined && narrower.matches.ids.length > COMMON_PASSAGES;
-    const matches = isCommon ? narrower.matches : find.matching(term.match);
-    const rarities = rarity(matches.ids.length, allPassages) + rarity(matches.sources, sources.length);
-    const paired = (term.pairs ?? []).flatMap((word) => found.get(word) ?? []);
-    const share = Math.min(1, ...paired.map((word) => word.rarities / rarities));
-    const weight = term.weight * share + (isCommon ? narrower.weight : 0);
-    const worth = (weight * rarities) / 2;
-    if (isCommon) Object.assign(narrower, { weight, worth });
-    else found.set(term.match, { ...term, weight, matches, rarities, worth });
-  }
-  return [...found.values()];
+  return candidates.sort(bestFirst);
 }
 
 /** By a passage's traits: what a match counts for in its source, and in a window. */

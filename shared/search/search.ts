@@ -120,7 +120,18 @@ function rankedHits(
 ): Hit[] {
   const attempt = (phrases: readonly string[], repeated: boolean): Hit[] => {
     const find = finder(options.store, sources, { ...filter, repeated });
-    return hitsOf(rank(sources, query, find, phrases.map(find.matching)), query.words, find, limit, options);
+    return hitsOf(
+      rank(
+        sources,
+        query,
+        find,
+        phrases.map((phrase) => find.matching(phrase)),
+      ),
+      query.words,
+      find,
+      limit,
+      options,
+    );
   };
   const exact = attempt(query.phrases, false);
   // A briefing that was handed on may be all that is left of a session.

@@ -63,6 +63,20 @@ test("In a question, quotes rank and leave nothing out", async () => {
   expect(await ids('"How long is the draft?"')).toEqual([]);
 });
 
+test("A word that is everywhere still ranks and picks the message, and makes hits only where no other word does", async () => {
+  const { store, ids, search } = history();
+  const filler = (id) =>
+    Array.from({ length: 140 }, (_, at) => (at % 4 === 0 && at < 120 ? `A file, ${id}.` : "Done."));
+  const session = (id, ...last) => store(id, [user("Start."), [...filler(id), ...last].map((text) => assistant(text))]);
+  session("together", "The otter is in this long gone wall.", "Done.", "Done.", "The otter is in this long gone file.");
+  session("apart", "The otter is in this long gone wall.", "Done.", "Done.", "The otter is in this long gone wall.");
+  for (let number = 0; number < 150; number++) session(`other-${number}`);
+  const { hits } = await search("otter file");
+  expect(hits.map(({ session_id }) => session_id)).toEqual(["together", "apart"]);
+  expect(hits[0].index).toBe(145);
+  expect(await ids("walrus file")).toHaveLength(5);
+});
+
 test("One fitting message in a long session is not lost among more short ones than are looked at closely", async () => {
   const { store, ids } = history();
   const filler = (amount) => Array.from({ length: amount }, (_, at) => assistant(`Step ${at} is done. `.repeat(20)));

@@ -16,6 +16,7 @@ import { digestOf } from "./digest.ts";
 /** What is deleted may be a secret that was learnt late, so it is overwritten. A write-ahead log would keep a copy. */
 const SETTINGS =
   "PRAGMA page_size = 16384; PRAGMA secure_delete = ON; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32000";
+/** FTS5 can skip to a source only in a list that spans several of its pages, so they are small. */
 const SCHEMA = `
   CREATE TABLE holders (path TEXT PRIMARY KEY, stamp TEXT) WITHOUT ROWID;
   CREATE TABLE sources (id INTEGER PRIMARY KEY AUTOINCREMENT, holder TEXT NOT NULL, name TEXT NOT NULL, listing TEXT NOT NULL,
@@ -27,7 +28,7 @@ const SCHEMA = `
   CREATE TABLE credentials (worktree TEXT PRIMARY KEY, paths TEXT NOT NULL);
   CREATE VIRTUAL TABLE words USING fts5 (parts, wholes, content = '', columnsize = 0,
     tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* M*'");
-  INSERT INTO words (words, rank) VALUES ('secure-delete', 1), ('hashsize', 16000000), ('automerge', 8);
+  INSERT INTO words (words, rank) VALUES ('secure-delete', 1), ('hashsize', 16000000), ('automerge', 8), ('pgsz', 1000);
   PRAGMA user_version = 1;`;
 /** With these the file is sound, but cannot be used now. */
 const UNUSABLE: unknown[] = [SQLITE.busy, SQLITE.readOnly, SQLITE.full, SQLITE.cannotOpen, SQLITE.ioError];

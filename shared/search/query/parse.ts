@@ -10,6 +10,8 @@ import { cuesFor, isQuestion, speakerIn } from "./question.ts";
 export interface Term {
   match: string;
   weight: number;
+  /** It is one plain word that was typed. */
+  isWord?: boolean;
   /** It adds to the rank of a hit, but makes none by itself. */
   isWeak?: boolean;
   /** It is all that was typed, and whatever holds it comes first. */
@@ -124,11 +126,11 @@ function termsOf(word: Word, isAlone: boolean, isStopWord: (word: string) => boo
   const hasStart = whole.length >= START_LENGTH.least && !/\d/.test(whole);
   const start = [...whole].slice(0, START_LENGTH.most).join("");
   const akin = [...(hasStart ? [`"${start}"*`] : []), ...alikeWords(whole).map((other) => `"${other}"`)];
-  if (akin.length === 0) return [{ match: exact, weight: WEIGHTS.whole }];
+  if (akin.length === 0) return [{ match: exact, weight: WEIGHTS.whole, isWord: true }];
   // Only English is stemmed, so in other scripts the start is all that finds a word's other forms.
   const isWeak = (start !== whole || akin.length > 1) && /^[a-z]+$/.test(whole);
   return [
-    { match: exact, weight: 1 - WEIGHTS.akin },
+    { match: exact, weight: 1 - WEIGHTS.akin, isWord: true },
     { match: [exact, ...akin].join(" OR "), weight: WEIGHTS.akin, isWeak, widens: exact },
   ];
 }
