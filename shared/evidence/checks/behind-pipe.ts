@@ -1,7 +1,7 @@
 // Whether a check whose exit code was hidden ended well: only when a failure could not have printed what is seen.
 import { posix } from "node:path";
 import type { Run } from "../shell/run.ts";
-import { TRANSLATED_FAILED } from "./dotnet-languages.ts";
+import { errorCount, NAMES_ABORT, TRANSLATED_FAILED } from "./dotnet-languages.ts";
 import type { Check } from "./identify.ts";
 import { type Attempt, isBundle } from "./own-output.ts";
 import type { Sign } from "./signs.ts";
@@ -27,12 +27,16 @@ const PACKAGE_BANNER = /^> (?:@[^/\s]+\/)?([^@\s]+)@\S* /;
 const ALL_CLEAR = /^Tasks: +([1-9]\d*) successful, \1 total|^\W*(?:NX|Lerna \(powered by Nx\)) +Successfully ran /;
 /** The run goes on after a part fails, and does not say so at its end. */
 const KEEPS_GOING =
-  / (?:--workspaces|-ws|--ws|--no-bail)(?: |$)|\bconcurrently |\bbun .*--filter|\bmake (?:\S+ )?-[a-z]*i|failure\.ignore/;
+  / (?:--workspaces|-ws|--ws|--no-bail)(?: |$)|\bconcurrently |\bbun .*--filter|\bmake (?:\S+ )?-[a-z]*i|failure\.ignore|--no-fail-fast.* 2> ?\/dev\/null/;
+/** Unless it says `set -e`, it goes on after a runner has failed. */
+const SHELL_SCRIPT = /^[^|]*\.(?:sh|bash|ps1|bat)(?: |$)/;
 /** How the agents mark an output that they shortened. */
 const CUT_BY_HOST =
-  /^(?:\.{3} |…)?\[?(?:… |\.{3} )?(?:\d+ (?:characters|chars|lines|tokens) (?:truncated|left out|skipped)|CONTENT TRUNCATED|truncated for saved session|omitted \d+ of|Showing (?:lines|last) )|^Warning: truncated output/;
-const END_CUT_BY_HOST = /^\[output truncated|^<\/persisted-output>/;
+  /^(?:\.{3} |…)?\[?(?:… |\.{3} )?(?:\d+ (?:characters|chars|lines|tokens) (?:truncated|left out|skipped)|CONTENT TRUNCATED|truncated for saved session|omitted \d+ of|Showing (?:lines|last) )|^Warning: truncated output|^\.{3}output truncated/;
+const END_CUT_BY_HOST = /^\[output truncated|^<\/persisted-output>|^\.{3}\d+ (?:bytes|lines) truncated/;
 const NAMES_FAILURE = new RegExp(`fail|falha|${TRANSLATED_FAILED}`, "i");
+const NAMES_FAILED_BUILD = /FAIL|\bBuild\b(?! s)/;
+const NO_ERRORS = new RegExp(errorCount("0"));
 const GO_WITHOUT_TESTS = /^\?\s+\S+\s+\[no test files\]$/;
 const MAX_TRAILING_LINES = 3;
 
@@ -49,8 +53,10 @@ export function endingBehindPipe(reading: Reading): Ending {
     const wasSilent = isUncut(run, lines) && said.length === 0 && isSilent(check, lines);
     return wasSilent || onlyGoPassesWereDropped(reading, said) ? "well" : "hidden";
   }
-  if (ONE_SUMMARY.test(check.tool) && last.form === "summary") return mayHideFailedFile(reading) ? "hidden" : "well";
+  if (ONE_SUMMARY.test(check.tool) && last.form === "summary")
+    return mayHideFailedFile(reading) || mayHideFailedBuild(reading, last) ? "hidden" : "well";
   if (!endIsSeen(reading) || mayHaveGoneOn(reading, last)) return "hidden";
+  if (mayHideCrash(reading)) return "partial";
   return isUncut(run, lines) || !mayHideFailedPart(reading, last) ? "well" : "partial";
 }
 
@@ -113,7 +119,7 @@ function isCutByHost(line: string): boolean {
   return CUT_BY_HOST.test(line) || END_CUT_BY_HOST.test(line);
 }
 
-export function isInvertedSearch([name = "", ...args]: readonly string[]): boolean {
+function isInvertedSearch([name = "", ...args]: readonly string[]): boolean {
   return /grep$|^rg$/.test(name) && args.some((arg) => /^-[a-zA-Z]*v[a-zA-Z]*$/.test(arg));
 }
 
@@ -129,6 +135,39 @@ function mayHideFailedFile({ run, check, lines }: Reading): boolean {
   );
 }
 
+/** A .NET build can fail with no error, and says so only on a line above its count of them. */
+function mayHideFailedBuild({ run, lines, signs }: Reading, last: Sign): boolean {
+  if (last.runner !== ".NET" || isUncut(run, lines)) return false;
+  if (signs.some(({ runner, says, line }) => runner === ".NET" && says === "passed" && !NO_ERRORS.test(line)))
+    return false;
+  const isEnglish = last.line.includes("Error(s)");
+  return !run.streams.filters.every(
+    (filter) => keptAll(filter, lines) || (isEnglish && looksFor(filter, NAMES_FAILED_BUILD)),
+  );
+}
+
+/** After its test host has crashed, .NET prints a passing summary of the tests so far, and a line that names no failure. */
+function mayHideCrash({ run, check }: Reading): boolean {
+  const dropsIt = (filter: readonly string[]): boolean =>
+    isSearch(filter) && !looksFor(filter, NAMES_ABORT) && !filter.some((arg) => /^-[AC](?:[2-9]|\d\d)/.test(arg));
+  return check.tool === "dotnet test" && run.streams.filters.some(dropsIt);
+}
+
+function isSearch(filter: readonly string[]): boolean {
+  return /grep$|^rg$/.test(filter[0] ?? "") && !isInvertedSearch(filter);
+}
+
+/** Whether a search keeps the lines that have one of these words. */
+function looksFor(filter: readonly string[], words: RegExp): boolean {
+  const [, ...args] = filter;
+  const sought = ignoresCase(args) ? new RegExp(words, "i") : words;
+  return isInvertedSearch(filter) ? !sought.test(args.join(" ")) : isSearch(filter) && sought.test(args.join(" "));
+}
+
+function ignoresCase(args: readonly string[]): boolean {
+  return args.some((arg) => /^(?:-[a-zA-Z]*i|--ignore-case)/.test(arg));
+}
+
 /** Its last lines are there, and a failure among them would have come through every filter. */
 function endIsSeen({ run: { streams }, check, lines }: Reading): boolean {
   if (lines.some((line) => END_CUT_BY_HOST.test(line))) return false;
@@ -139,8 +178,7 @@ function endIsSeen({ run: { streams }, check, lines }: Reading): boolean {
     const sought = args.join(" ");
     if (isInvertedSearch(filter)) return !NAMES_FAILURE.test(sought) && !/err|test/i.test(sought);
     // Go reports a failure only in capitals.
-    if (check.tool === "go test" && !args.some((arg) => /^(?:-[a-zA-Z]*i|--ignore-case)/.test(arg)))
-      return sought.includes("FAIL");
+    if (check.tool === "go test" && !ignoresCase(args)) return sought.includes("FAIL");
     return NAMES_FAILURE.test(sought) || /test result|\bTests\b/i.test(sought);
   });
 }
@@ -169,6 +207,9 @@ function mayHideFailedPart({ run, check, lines }: Reading, last: Sign): boolean 
     return false;
   const pastFirstLine = lines.slice(lines.findIndex(Boolean) + 1);
   if (KEEPS_GOING.test(run.text) || packagesIn(pastFirstLine).length > 0) return true;
+  if (last.form === "summary" && SHELL_SCRIPT.test(run.text)) return true;
+  // Nor does anything sum up the applications of a Mix umbrella.
+  if (check.tool === "mix test" && lines.some((line) => line.startsWith("==> "))) return true;
   // Each test project of a solution has a summary, and nothing sums them up.
   if (last.runner?.startsWith(".NET") && /^.{2,25}[!！]\s*[-–—:]/.test(last.line))
     return !check.paths.some((path) => !/\.sln[xf]?$/.test(path) && /test|proj$/i.test(path));

@@ -34,7 +34,7 @@ export const RUN_ABORTED = anyOf(
   "Execução de Teste Anulada|Тестовый запуск прерван|Test Çalıştırması Durduruldu|测试运行已中止|測試回合已中止",
 );
 
-/** A search for one of these lets that line through. */
+/** A search for one of these lets the line of a crash through. */
 export const NAMES_ABORT =
   /abort|crash|test run|přeruš|abgebr|anulad|abandon|interrott|中止|중단|przerwan|прерван|durdurul/i;
 

@@ -1,9 +1,8 @@
 // Some runs print just what a pass prints, and are none. The project, or an earlier run, may give them away.
 import type { Call } from "../calls/list.ts";
 import type { Work } from "../calls/replay.ts";
-import { isInvertedSearch, isUncut } from "./behind-pipe.ts";
-import { NAMES_ABORT, RUN_ABORTED } from "./dotnet-languages.ts";
-import { type Check, covers } from "./identify.ts";
+import { isUncut } from "./behind-pipe.ts";
+import { covers } from "./identify.ts";
 import { type Attempt, ownOutput, ownSigns } from "./own-output.ts";
 import type { Sign } from "./signs.ts";
 import { type Verdict, verdictOf } from "./verdict.ts";
@@ -13,9 +12,6 @@ const RUNS_COMPARED = 3;
 /** A script with `;` or `||` goes on after a failure. */
 const GOES_ON = /;|\|\|(?! *exit)/;
 const SCRIPT_BANNER = /^> \S+@\S* .*\n> (.+)$|^\$ (.+)$/m;
-/** The fourth number of a .NET summary. */
-const TOTAL = /^[^!！\d]{2,25}[!！](?:\D{2,35}\d+){3}\D{2,30}(\d+)/;
-const ABORTED = new RegExp(`^Test Run Aborted|^${RUN_ABORTED}`);
 const NAMES_EACH_TEST = / -(?:v|json)\b/;
 
 export interface Hindsight {
@@ -28,8 +24,7 @@ export interface Hindsight {
 export function withHindsight(verdict: Verdict, attempt: Attempt, hindsight: Hindsight): Verdict {
   if (verdict.outcome !== "passed" || attempt.check.kind !== "test") return verdict;
   if (mayHaveSkippedAll(attempt, hindsight)) return { ...verdict, outcome: "unknown", reason: "no-count" };
-  const isPartial = mayHaveSwallowed(attempt, hindsight) || mayHaveCrashed(attempt, hindsight);
-  return isPartial ? { ...verdict, outcome: "unknown", reason: "partial" } : verdict;
+  return mayHaveSwallowed(attempt, hindsight) ? { ...verdict, outcome: "unknown", reason: "partial" } : verdict;
 }
 
 /** Without `-v`, Go says "ok" of a package whose tests all skip. */
@@ -60,46 +55,17 @@ function mayHaveSwallowed(attempt: Attempt, hindsight: Hindsight): boolean {
   });
 }
 
-/**
- * After its test host has crashed, .NET prints a passing summary of the tests so far, and says so on a line that names
- * no failure. Where a search drops that line, an earlier run that crashed or that had more tests gives it away.
- */
-function mayHaveCrashed(attempt: Attempt, hindsight: Hindsight): boolean {
-  const { run, check } = attempt;
-  if (check.tool !== "dotnet test" || run.result === "ok" || !run.streams.filters.some(dropsCrash)) return false;
-  const linesOf = (some: Attempt): string[] => ownOutput(some, hindsight.work.output(some.call) ?? "").lines;
-  const totalIn = (lines: readonly string[]): number =>
-    lines.reduce((sum, line) => sum + Number(TOTAL.exec(line)?.[1] ?? 0), 0);
-  const total = totalIn(linesOf(attempt));
-  const scope = { ...check, filters: check.filters.filter((filter) => !/^--no-(?:build|restore)$/.test(filter)) };
-  const [earlier] = earlierRuns(
-    attempt,
-    hindsight,
-    (line) => line.includes("dotnet test"),
-    (other) => covers(scope, other),
-  );
-  const lines = earlier ? linesOf(earlier) : [];
-  return totalIn(lines) > total || (totalIn(lines) === total && lines.some((line) => ABORTED.test(line)));
-}
-
-function dropsCrash(filter: readonly string[]): boolean {
-  const [name = "", ...args] = filter;
-  if (!/grep$|^rg$/.test(name) || isInvertedSearch(filter)) return false;
-  return !args.some((arg) => NAMES_ABORT.test(arg) || /^-[AC](?:[2-9]|\d\d)/.test(arg));
-}
-
 /** The last few runs of the same check, the latest first. `mayHold` spares the parsing of most lines. */
 function earlierRuns(
   { call, run, check }: Attempt,
   { work, attemptsOf }: Hindsight,
   mayHold: (line: string) => boolean,
-  isComparable = (other: Check): boolean => covers(other, check),
 ): Attempt[] {
   return work.calls
     .slice(Math.max(0, call.time - 1 - CALLS_SEARCHED), call.time - 1)
     .filter(({ action }) => action.type === "shell" && mayHold(action.command))
     .slice(-RUNS_COMPARED)
     .flatMap(attemptsOf)
-    .filter((other) => other.check.tool === check.tool && other.run.cwd === run.cwd && isComparable(other.check))
+    .filter((other) => other.check.tool === check.tool && other.run.cwd === run.cwd && covers(other.check, check))
     .reverse();
 }

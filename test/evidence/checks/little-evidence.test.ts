@@ -13,8 +13,8 @@ const PORTUGUESE = "Aprovado!  – Com falha:     0, Aprovado:  12, Ignorado:   
 const CHINESE = "已通过! - 失败:     0，通过:     8，已跳过:     0，总计:     8，持续时间: 9 ms - A.dll";
 
 test.each([
-  ["dotnet test A.Tests/ | grep -E 'Aprovado!|Com falha'", PORTUGUESE, "passed"],
-  ["dotnet test All.sln | grep -E '已通过|失败'", `${CHINESE}\n${CHINESE}`, "passed"],
+  ["dotnet test A.Tests/ | grep -E 'Aprovado!|Com falha|Anulada'", PORTUGUESE, "passed"],
+  ["dotnet test All.sln | grep -E '已通过|失败|中止'", `${CHINESE}\n${CHINESE}`, "passed"],
   ["dotnet test All.sln | grep 'Aprovado!'", PORTUGUESE, "hidden"],
   ["dotnet test All.sln | grep -v 'Com falha!'", PORTUGUESE, "hidden"],
   ["dotnet test All.sln | grep -E 'Aprovado!|Com falha' | tail -1", PORTUGUESE, "partial"],
@@ -110,7 +110,8 @@ test.each([
   ["tr", "0 Hata", "2 Hata", "Oluşturma BAŞARISIZ OLDU."],
   ["zh", "0 個錯誤", "2 個錯誤", "建置失敗。"],
 ])("in %s, a .NET build's count of errors decides, unless it says that it failed", async (_, none, some, failed) => {
-  const command = "dotnet build 2>&1 | grep -E 'error|Erro' | head -20";
+  const command = "dotnet build 2>&1 | tail -20";
+  expect(await outcome("dotnet build | grep -E 'Erro|FAIL'", `    ${none}`)).toBe("hidden");
   expect(await outcome(command, `    ${none}`)).toBe("passed");
   expect(await outcome(command, `    ${some}`)).toBe("failed");
   expect(await outcome("dotnet build | tail", `${failed}\n    ${none}`)).toBe("failed");
@@ -184,10 +185,19 @@ test("the tail of a script is no pass once the script is known to go on after a 
   }
 });
 
-test("behind a search that would drop a crash, .NET's tests do not pass after a run that crashed or had more", async () => {
-  const searched = bash("dotnet test A.Tests --no-build | grep -E 'Aprovado!|Com falha'", PORTUGUESE);
-  const after = async (output) => (await factsOf([bash("dotnet test A.Tests | tail", output), searched])).checks.at(-1);
-  expect(await after(PORTUGUESE)).toMatchObject({ outcome: "passed" });
-  expect(await after(PORTUGUESE.replaceAll("12", "40"))).toMatchObject({ reason: "partial" });
-  expect(await after(`${PORTUGUESE}\nExecução de Teste Anulada.`)).toMatchObject({ reason: "partial" });
+test.each([
+  ["dotnet test A.Tests | grep -E 'Aprovado!|Com falha'", PORTUGUESE, "partial"],
+  ["dotnet test A.Tests | grep -E 'Aprovado!|Com falha|Anulada'", PORTUGUESE, "passed"],
+  ["dotnet build | grep -E 'error|Error'", "    0 Error(s)", "hidden"],
+  ["dotnet build | grep -E 'Error|failed'", "    0 Error(s)", "hidden"],
+  ["dotnet build | grep -iE 'error|failed'", "    0 Error(s)", "passed"],
+  ["dotnet build | grep -E 'Error|succeeded'", "Build succeeded.\n    0 Error(s)", "passed"],
+  ["dotnet build | tail -3", "    0 Error(s)\n\nTime Elapsed 00:00:01.00", "hidden"],
+  ["./run_tests.sh 2>&1 | tail -2", "..\n=== 2 passed in 0.1s ===", "partial"],
+  ["./run_tests.sh 2>&1 | tail -20", "..\n=== 2 passed in 0.1s ===", "passed"],
+  ["mix test 2>&1 | tail -4", "==> web\n...\nFinished in 0.1 seconds\n3 tests, 0 failures", "partial"],
+  ["cargo test --no-fail-fast 2>/dev/null | tail -1", "test result: ok. 2 passed; 0 failed", "partial"],
+  ["cargo test --no-fail-fast 2>&1 | tail -1", "test result: ok. 2 passed; 0 failed", "passed"],
+])("%s passes only if a failure would have come through: %j is %s", async (command, output, expected) => {
+  expect(await outcome(command, output)).toBe(expected);
 });
