@@ -34,7 +34,8 @@ export function recordOf(packet: Packet, file: string): SessionRecord {
     unsaid: (quotation) => piecesOf(quotation).filter((piece) => !holds(piece)),
     wasSaid: (quotation) => piecesOf(quotation).every(holds),
     wasToldToAgent: (quotation) => piecesOf(quotation).every(told),
-    names: (name) => piecesOf(name).every(isNamed),
+    // A command's lines stand together in its call, and one of them alone would be taken for a path.
+    names: (name) => [name, name.replaceAll("⏎", "")].some((form) => piecesOf(form).every(isNamed)),
   };
 }
 

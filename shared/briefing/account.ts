@@ -5,7 +5,7 @@ import { plainText } from "../dialogue/markup.ts";
 import { isChange, isReply, type Turn } from "../dialogue/turns.ts";
 import { cite } from "../evidence/statements.ts";
 import type { Entry } from "../schema/outline.ts";
-import type { TimelineMessage } from "../schema/timeline.ts";
+import type { Timeline, TimelineMessage } from "../schema/timeline.ts";
 import { scoreTexts } from "../text/bm25.ts";
 import { count } from "../text/plural.ts";
 import { callEntry, isCall, statusOf } from "./calls.ts";
@@ -32,7 +32,7 @@ const WEIGHT = {
 const USUAL_REPORT = 800;
 const LONGEST_REPORT = 2500;
 /** A listing or a tree takes much room and says little. */
-const CODE_LINE = /^`[^`\n]*`$/gm;
+const CODE_LINE = /^[ \t]*`[^`\n]*`$/gm;
 /** A remark with less substance than this is narration. */
 const NARRATION = 0.65;
 const BEST_REMARKS = { least: 2, callsForOne: 30 };
@@ -40,6 +40,9 @@ const HALF_AT = { turn: 25, failure: 4 };
 /** One or two earlier turns need less room than many. */
 const SCALE = { least: 0.45, perTurn: 0.15 };
 const OFFERED = { turns: 150, remarks: 40, failures: 30 };
+const QUOTED = /"[^"]*"|'[^']*'/g;
+const ENDS_IN_SEARCH = /(?:^|[|;&\n] ?)(?:[ef]?grep|rg|pgrep) [^|;&\n]*$/;
+const NO_OUTPUT = /^\s*(?:\(no output\)\s*)?(?:(?:Command exited with|Exit) code 1\s*)?$/;
 
 /** The parts of a summary, by the headings that hosts ask for. Any other part weighs 1. */
 const SUMMARY_PARTS: [heading: RegExp, weight: number][] = [
@@ -155,6 +158,12 @@ export function summaryDraft({ timeline }: BriefingMaterial): Draft {
   };
 }
 
+/** A search answers "no" with exit code 1, and prints nothing. */
+function foundNothing({ tool, partner }: TimelineMessage, timeline: Timeline): boolean {
+  if (tool?.action?.type !== "shell" || partner?.tool?.outcome?.exitCode !== 1) return false;
+  return ENDS_IN_SEARCH.test(tool.action.command.replace(QUOTED, "")) && NO_OUTPUT.test(timeline.text(partner));
+}
+
 /** Commands that failed and calls that were refused before the last stretch, each failure once. */
 export function failuresDraft({ timeline, stretch, facts }: BriefingMaterial): Draft {
   const stated = new Set(facts.errors.map(({ evidence }) => evidence));
@@ -162,6 +171,7 @@ export function failuresDraft({ timeline, stretch, facts }: BriefingMaterial): D
     statusOf(call) === "not-run" ||
     (statusOf(call) === "error" &&
       call.tool?.action?.type === "shell" &&
+      !foundNothing(call, timeline) &&
       !stated.has(call.partner?.index ?? call.index));
   const before = timeline.messages.slice(0, (stretch[0]?.prompt?.index ?? 1) - 1);
   const calls = before.filter((message) => isCall(message) && isTelling(message)).slice(-OFFERED.failures);

@@ -4,9 +4,9 @@ import { plainText } from "../dialogue/markup.ts";
 import { LINE_NUMBER } from "../evidence/calls/list.ts";
 import { cite } from "../evidence/statements.ts";
 import type { Entry, Quote } from "../schema/outline.ts";
-import type { FileChange, ToolOutcome, ToolStatus } from "../schema/session.ts";
+import type { FileChange, ToolAction, ToolFields, ToolOutcome, ToolStatus } from "../schema/session.ts";
 import type { Timeline, TimelineMessage } from "../schema/timeline.ts";
-import { inline, literal } from "../text/inline.ts";
+import { inline, joinedLines, literal } from "../text/inline.ts";
 import { backgroundWork } from "./background.ts";
 import { diffOf } from "./diff.ts";
 import { agentQuote, localText, outputQuote, quoted, relative } from "./quotes.ts";
@@ -28,7 +28,10 @@ const ENDINGS: Record<ToolStatus, string> = {
   running: " (left running)",
   unrecorded: " (outcome not recorded)",
 };
+const FATES = { changed: "", written: " (writing it whole)", deleted: " (deleting it)" };
 const STARTS_FROM_ANYWHERE = /^cd ["']?(?:[/~]|[A-Za-z]:)/;
+/** One of these at the head of a pipe prints a file's lines, whose indentation may have a meaning. */
+const PRINTS_FILES = /(?:^|&&|[;\n]) ?(?:cat|bat|sed|nl|head|tail|rg|grep|Get-Content|git (?:diff|show)) /;
 const NO_RESULT = " (no result was recorded, so it may not have run)";
 
 export type Unweighed = Omit<Entry, "weight">;
@@ -36,8 +39,7 @@ export type Unweighed = Omit<Entry, "weight">;
 /** `call` is a tool call, or a command that the user ran. The latest ones are shown at greater length. */
 export function callEntry(call: TimelineMessage, timeline: Timeline, isLatest = false): Unweighed {
   const result = resultOf(call);
-  const outcome = result?.tool?.outcome;
-  const action = call.tool?.action;
+  const { action, outcome } = workOf(call);
   const { lastWord, start } = backgroundWork(timeline);
   const last = lastWord.get(call);
   const ending = last ? laterEnding(last, call) : endingOf(outcome);
@@ -46,7 +48,7 @@ export function callEntry(call: TimelineMessage, timeline: Timeline, isLatest = 
   // A call that never ran may still say why, as when a hook blocked it.
   const output =
     result && hasOutput && (result !== call || outcome?.status !== "not-run")
-      ? outputQuote(localText(result, timeline))
+      ? outputQuote(localText(result, timeline), printsSource(result.tool?.action ?? action))
       : undefined;
   const entry = (lead: string, quote?: Quote): Unweighed => ({
     evidence: call.index,
@@ -75,13 +77,15 @@ export function callEntry(call: TimelineMessage, timeline: Timeline, isLatest = 
     case "write":
     case "edit": {
       const changes: FileChange[] =
-        action.type === "write" ? [{ path: action.path, change: "changed" }] : action.changes;
+        action.type === "write" ? [{ path: action.path, change: "written" }] : action.changes;
+      const isWhole = changes.every(({ change }) => change === "written");
       const names = changes.slice(0, PATHS_NAMED).map(({ path, change, movedTo }) => {
-        const fate = movedTo ? ` (moving it to ${named(movedTo)})` : change === "deleted" ? " (deleting it)" : "";
+        const fate = movedTo ? ` (moving it to ${named(movedTo)})` : isWhole ? "" : FATES[change];
         return named(path) + fate;
       });
       const files = names.join(", ") + (changes.length > PATHS_NAMED ? ", …" : "");
-      const [done, tried] = action.type === "write" ? ["Wrote", "Tried to write"] : ["Edited", "Tried to edit"];
+      const [verb, tried] = isWhole ? ["Wrote", "Tried to write"] : ["Edited", "Tried to edit"];
+      const done = outcome?.created ? "Created" : verb;
       const lead = outcome?.status === "ok" ? `${done} ${files}` : `${tried} ${files}${ending}`;
       if (outcome?.status === "error") return entry(lead, output);
       const cause = outcome?.status !== "ok" && output ? `, ${literal(output.text, LENGTH.cause)}` : "";
@@ -95,7 +99,7 @@ export function callEntry(call: TimelineMessage, timeline: Timeline, isLatest = 
       const purpose = command.length > limit ? purposeOf(localText(call, timeline)) : "";
       const who = call.kind === "bash-execution" ? "The user ran " : "";
       return entry(
-        `${who}${literal(command, limit)}${folder ? ` in ${named(folder)}` : ""}${purpose}${ending}`,
+        `${who}${joinedLines(command.trim(), limit)}${folder ? ` in ${named(folder)}` : ""}${purpose}${ending}`,
         output,
       );
     }
@@ -109,13 +113,15 @@ export function callEntry(call: TimelineMessage, timeline: Timeline, isLatest = 
     }
     default: {
       const polled = result?.tool?.action?.type === "shell" ? result.tool.action.command : undefined;
-      return entry(
-        literal(polled ?? localText(call, timeline), isLatest && !polled ? LENGTH.latestCommand : LENGTH.command) +
-          ending,
-        output,
-      );
+      const limit = isLatest ? LENGTH.latestCommand : LENGTH.command;
+      const asked = polled ? joinedLines(polled.trim(), LENGTH.command) : literal(localText(call, timeline), limit);
+      return entry(asked + ending, output);
     }
   }
+}
+
+function printsSource(action: ToolAction | undefined): boolean {
+  return action?.type === "read" || (action?.type === "shell" && PRINTS_FILES.test(action.command));
 }
 
 export function isCall({ kind }: TimelineMessage): boolean {
@@ -125,6 +131,25 @@ export function isCall({ kind }: TimelineMessage): boolean {
 /** A command that the user ran, and a call that is known never to have run, hold their own outcome. */
 function resultOf(call: TimelineMessage): TimelineMessage | undefined {
   return call.tool?.outcome ? call : call.partner;
+}
+
+/** A script that ran no command is told as the patch that it applied. */
+function workOf(call: TimelineMessage): Pick<ToolFields, "action" | "outcome"> {
+  const { outcome, delegated } = resultOf(call)?.tool ?? {};
+  const patch = isWrapper(call) ? delegated?.find(({ action }) => action.type === "edit") : undefined;
+  if (!patch) return { action: call.tool?.action, outcome };
+  const isInDoubt = outcome?.status === "ok" && patch.outcome.status !== "ok";
+  return { action: patch.action, outcome: isInDoubt ? { ...outcome, status: "unrecorded" } : outcome };
+}
+
+/** It might have done anything, and its result says that it only made other calls. */
+function isWrapper(call: TimelineMessage): boolean {
+  return call.tool?.action?.type === "other" && call.partner?.tool?.action?.type === "inspect";
+}
+
+/** A script whose calls all have messages of their own. */
+export function isToldElsewhere(call: TimelineMessage): boolean {
+  return isWrapper(call) && statusOf(call) === "ok" && !call.partner?.tool?.delegated;
 }
 
 export function statusOf(call: TimelineMessage): ToolStatus | undefined {

@@ -1,5 +1,6 @@
-// The lines that an edit adds and removes, without indentation. Where lines that stay come between them, a gap is marked.
+// The lines that an edit adds and removes. Where lines that stay come between them, a gap is marked.
 import { GAP } from "../dialogue/excerpt.ts";
+import { dedented } from "../dialogue/markup.ts";
 import type { Quote } from "../schema/outline.ts";
 import { clip } from "../text/clip.ts";
 import { quoted } from "./quotes.ts";
@@ -12,6 +13,13 @@ type Change = [removed: string[], added: string[]];
 
 export function diffOf(call: string, type: "edit" | "write"): Quote | undefined {
   const changes: Change[] = type === "write" ? [[[], bare(writtenBy(call).split("\n"))]] : changesIn(call);
+  // The margin that all the lines share is taken off, and the rest of their indentation stays.
+  const lines = dedented(changes.flat(2));
+  let shown = 0;
+  const signed = (sign: string, { length }: readonly string[]): string[] => {
+    shown += length;
+    return lines.slice(shown - length, shown).map((line) => clip(sign + line, LONGEST_LINE));
+  };
   const text = changes
     .map(([removed, added]) => [...signed("-", removed), ...signed("+", added)].join("\n"))
     .filter(Boolean)
@@ -64,9 +72,5 @@ function trimmed([removed, added]: Change): Change {
 }
 
 function bare(lines: readonly string[]): string[] {
-  return lines.map((line) => line.trim()).filter(Boolean);
-}
-
-function signed(sign: string, lines: readonly string[]): string[] {
-  return lines.map((line) => clip(sign + line, LONGEST_LINE));
+  return lines.map((line) => line.trimEnd()).filter(Boolean);
 }

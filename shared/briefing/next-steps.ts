@@ -73,19 +73,19 @@ export function planDraft(material: BriefingMaterial): Draft {
     return { lead, quote: quoted("agent", text), weight: weight * recency(at, steps.length) };
   });
   if (text) entries.unshift({ evidence, packet, quote: quoted("agent", plainText(text)), weight: PROSE_WEIGHT });
-  const label = `The agent's plan, as last written${cite(plan)}${whatFollowed(plan, material)}:`;
   const isOpen = text !== undefined || steps.some(({ status }) => status === "pending" || status === "in_progress");
+  const label = `The agent's plan, as last written${cite(plan)}${whatFollowed(plan, isOpen, material)}:`;
   const turnsSince = material.turns.filter(({ prompt }) => packet || (prompt?.index ?? 0) > evidence).length;
   const scale = (isOpen ? 1 : FINISHED_SCALE) * (turnsSince === 0 ? CURRENT_SCALE : recency(turnsSince, HALF_AT_TURNS));
   return { kind: "plan", label, entries, scale, leftOut: omitted.plan, rest: "`facts.plan`" };
 }
 
-function whatFollowed({ evidence, packet }: PlanFact, { timeline, facts }: BriefingMaterial): string {
+function whatFollowed({ evidence, packet }: PlanFact, isOpen: boolean, { timeline, facts }: BriefingMaterial): string {
   const since = packet ? 0 : evidence;
   const calls = timeline.messages.slice(since).filter(isCall);
   if (calls.length === 0) return "";
   const edits = calls.filter((call) => isChange(call) && statusOf(call) === "ok").length;
   const commits = facts.commits.filter((commit) => !commit.packet && (commit.evidence ?? 0) > since).length;
   const among = [edits > 0 && count(edits, "edit"), commits > 0 && count(commits, "commit")].filter(Boolean);
-  return `. ${count(calls.length, "call")} came after it${among.length > 0 ? `, with ${among.join(" and ")}, so steps may be done that it shows as open` : ""}`;
+  return `. ${count(calls.length, "call")} came after it${isOpen && among.length > 0 ? `, with ${among.join(" and ")}, so steps may be done that it shows as open` : ""}`;
 }

@@ -1,7 +1,7 @@
 // Turns messages into quotations, and says how much an agent's remark is likely to tell.
 import { soundsLikeFinding } from "../dialogue/cues.ts";
 import { GAP } from "../dialogue/excerpt.ts";
-import { plainText, unwrappedOutput } from "../dialogue/markup.ts";
+import { dedented, plainText, unwrappedOutput } from "../dialogue/markup.ts";
 import { spokenLength } from "../dialogue/pieces.ts";
 import { readText } from "../dialogue/prompts.ts";
 import type { Quote } from "../schema/outline.ts";
@@ -22,15 +22,16 @@ export function agentQuote(message: TimelineMessage, timeline: Timeline): Quote 
   return quoted("agent", plainText(localText(message, timeline)));
 }
 
-/** Without colours or padding. A gap stands for lines that were printed before. */
-export function outputQuote(text: string): Quote {
+/** Without colours, and without padding unless it is source. A gap stands for lines that were printed before. */
+export function outputQuote(text: string, isSource = false): Quote {
   const lines = stripColours(unwrappedOutput(text))
     .split(/[\r\n]+/)
-    .map((line) => clip(line.trim().replace(/\s{2,}/g, " "), LONGEST_OUTPUT_LINE));
+    .map((line) => (isSource ? line.trimEnd() : line.trim().replace(/\s{2,}/g, " ")))
+    .filter(Boolean);
   const seen = new Set<string>();
   const shown: string[] = [];
-  for (const line of lines.filter(Boolean)) {
-    if (!seen.has(line)) shown.push(line);
+  for (const line of dedented(lines)) {
+    if (!seen.has(line)) shown.push(clip(line, LONGEST_OUTPUT_LINE));
     else if (shown.at(-1) !== GAP) shown.push(GAP);
     seen.add(line);
   }

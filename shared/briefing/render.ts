@@ -3,7 +3,7 @@ import { cite } from "../evidence/statements.ts";
 import { SECTIONS } from "../schema/limits.ts";
 import type { Block, Entry, Quote } from "../schema/outline.ts";
 import { head } from "../text/clip.ts";
-import { fenced, inline, itemText, literal } from "../text/inline.ts";
+import { fenced, inline, itemText, joinedLines } from "../text/inline.ts";
 import { count, grouped } from "../text/plural.ts";
 import { inert } from "../text/terminal.ts";
 
@@ -11,7 +11,7 @@ import { inert } from "../text/terminal.ts";
 const LONGEST_LINE = 1500;
 /** A prompt that lost this much says how to get the rest. */
 const LARGE_CUT = 1000;
-const LIST_MARK = /^(?:[-*+]|\d{1,3}[.)]) (?=\S)/;
+const INDENT_AND_MARK = /^[ \t]*(?:(?:[-*+]|\d{1,3}[.)]) (?=\S))?/;
 const EMPTY_SECTION = "See the other sections.";
 
 export function render(blocks: readonly Block[]): string {
@@ -38,7 +38,7 @@ export function entryText(entry: Entry): string {
 }
 
 function laterLine(line: string): string {
-  const mark = LIST_MARK.exec(line)?.[0] ?? "";
+  const mark = INDENT_AND_MARK.exec(line)?.[0] ?? "";
   return `  ${mark}${itemText(line.slice(mark.length))}`;
 }
 
@@ -47,7 +47,7 @@ function renderEntry(entry: Entry): string {
   const opening = ["-", cite(entry).trim(), lead].filter(Boolean).join(" ");
   if (!quote?.text) return opening;
   if (quote.of === "diff") return `${opening}\n${fenced(inert(quote.text), "diff").replace(/^/gm, "  ")}`;
-  if (quote.of === "output") return `${opening} ${literal(quote.text.replaceAll("\n", " ⏎ "))}`;
+  if (quote.of === "output") return `${opening} ${joinedLines(quote.text)}`;
   const [first = "", ...others] = linesOf(quote);
   const lost = quote.length - quote.text.length;
   const note =

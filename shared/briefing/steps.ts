@@ -5,7 +5,7 @@ import { cite } from "../evidence/statements.ts";
 import type { Entry } from "../schema/outline.ts";
 import type { Timeline, TimelineMessage } from "../schema/timeline.ts";
 import { head } from "../text/clip.ts";
-import { callEntry, isCall, statusOf, type Unweighed } from "./calls.ts";
+import { callEntry, isCall, isToldElsewhere, statusOf, type Unweighed } from "./calls.ts";
 import type { BriefingMaterial } from "./material.ts";
 import { type Draft, recency } from "./priorities.ts";
 import { agentQuote, isOutside, localText, outputQuote, quoted, relative, substance } from "./quotes.ts";
@@ -64,7 +64,8 @@ export function stepsDraft(material: BriefingMaterial, shownElsewhere: ReadonlyS
   const all = stretch.flatMap(({ prompt, messages }) => (prompt ? [prompt, ...messages] : messages));
   const known = new Set([...shownElsewhere, ...timeline.packetsSeen.map(({ index }) => index)]);
   const steps = all.filter(
-    (step) => !known.has(step.index) && !known.has(step.partner?.index ?? 0) && !isShownAsWords(step),
+    (step) =>
+      !known.has(step.index) && !known.has(step.partner?.index ?? 0) && !isShownAsWords(step) && !isToldElsewhere(step),
   );
   const closings = new Set(stretch.map(({ closing }) => closing));
   const report = stretch.findLast(({ closing }) => closing && closing.length >= SHORTEST_REPORT)?.closing;

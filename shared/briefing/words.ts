@@ -57,6 +57,8 @@ const REFERENCE =
   /(?<=#|\/(?:issues|pull)\/)\d{1,12}\b|https?:\/\/[^\s)>]{1,300}|\b[A-Z]{2,10}-\d{1,6}\b|[\w-]{1,100}\.(?:md|txt)\b/g;
 /** What the request in hand points to is the task itself. */
 const CURRENT_SOURCE = 2.5;
+/** An item that is only a link, of which a web page's menus are made. */
+const MENU_ITEM = /^[ \t]*(?:[-*] +)?\[[^\]]{0,300}\]\([^()\s]{1,500}\)[ \t]*$/gm;
 const LINE_NUMBER = /^ *\d+(?:[→\t|]|: )/gm;
 
 export function goalDraft({ facts: { goal, origin }, parent }: BriefingMaterial): Draft {
@@ -203,7 +205,8 @@ function sourceOf({ prompt, messages }: Turn, { prompts, timeline, facts }: Brie
     const words = new Set(call.split(/[^\w.-]+/));
     const named = references.find((each) => words.has(each) || (each.includes("/") && call.includes(each)));
     if (!named || result.length < SHORT_PROMPT) continue;
-    const text = plainText(localText(result, timeline).replaceAll("\\n", "\n").replace(LINE_NUMBER, ""));
+    const read = localText(result, timeline).replaceAll("\\n", "\n").replace(LINE_NUMBER, "");
+    const text = plainText(read.replace(MENU_ITEM, ""));
     const file = facts.files.find(({ path, packet }) => !packet && `/${path}`.endsWith(`/${named}`));
     const age = (file?.evidence ?? 0) > result.index ? ", before that file was changed" : "";
     const lead = `What the agent read for ${literal(named)} in${cite({ evidence: prompt?.index })}${age}:`;

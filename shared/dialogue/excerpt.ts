@@ -46,10 +46,11 @@ const HAS_WORD = /[^\s!-/:-@[-`{-~…]/;
 const FENCED = /^(?:`[^`]*`|`` .* ``)\s*$/;
 const LIKE_CODE = /^(?:[$>│{}<[]|at \S+[ :]|\d+[:|-]\d)|[{};]\s*$/;
 const LIKE_PROSE = /(?: [a-z]{1,15}){5}/;
+const PADDING = /^([-+]?)[ \t]+/;
 const COMMENT = /^[-+]\s*(?:\/\/|#|\/?\*|--)/;
 const DECLARATION =
-  /^.(?:export|pub|public|private|protected|internal|static|async|func|function|fn|def|class|struct|interface|type|impl|(?:it|test|describe)(?=\())\b/;
-const PREAMBLE = /^.(?:(?:import|use|using|package|from|#include)\b|"[\w./-]+"$)/;
+  /^.\s*(?:export|pub|public|private|protected|internal|static|async|func|function|fn|def|class|struct|interface|type|impl|(?:it|test|describe)(?=\())\b/;
+const PREAMBLE = /^.\s*(?:(?:import|use|using|package|from|#include)\b|"[\w./-]+"$)/;
 
 interface Piece {
   /** With the space or line break after it. */
@@ -86,12 +87,12 @@ export function excerpt(quote: Quote, size: number): string {
     } else misses++;
     if (room < GAP_COST || misses > MOST_MISSES) break;
   }
-  return joined(chosen, pieces.length, quote.of === "diff" ? "\n" : " ");
+  return joined(chosen, pieces.length, quote.of);
 }
 
 function saysLittle(piece: string): boolean {
   return (
-    spokenLength(piece) < SHORTEST_ALONE &&
+    spokenLength(piece.replace(PADDING, "$1")) < SHORTEST_ALONE &&
     !soundsLikeInstruction(piece) &&
     !soundsLikeFinding(piece) &&
     !TROUBLE.test(piece)
@@ -105,12 +106,14 @@ function startOf(piece: string, length: number): string {
   return (isInSpan && start.lastIndexOf("`") > length / 2 ? start.slice(0, start.lastIndexOf("`")) : start).trimEnd();
 }
 
-function joined(chosen: ReadonlyMap<number, string>, total: number, afterGap: string): string {
+function joined(chosen: ReadonlyMap<number, string>, total: number, of: Quote["of"]): string {
   let text = "";
   let next = 0;
   let endsInGap = false;
   for (const [position, piece] of [...chosen].sort(([a], [b]) => a - b)) {
-    if (position > next && !endsInGap && !piece.startsWith(GAP)) text += GAP + afterGap;
+    // After a gap on its line, an indented piece would seem to stand at the margin.
+    if (position > next && !endsInGap && !piece.startsWith(GAP))
+      text += GAP + (of === "diff" || (of !== "output" && /^[ \t]/.test(piece)) ? "\n" : " ");
     text += piece;
     next = position + 1;
     endsInGap = piece.trimEnd().endsWith(GAP);
@@ -133,11 +136,11 @@ function rank({ of, text }: Quote): Piece[] {
     const fromEnd = texts.length - 1 - position;
     const opensLine = texts[position - 1]?.endsWith("\n") ?? true;
     const worth = isProse
-      ? (position < first ? WORTH.preamble : proseWorth(piece, of, position - first, fromEnd)) +
+      ? (position < first ? WORTH.preamble : proseWorth(piece.trimStart(), of, position - first, fromEnd)) +
         (opensLine ? WORTH.opensLine : 0)
       : of === "diff"
         ? diffWorth(piece, position)
-        : outputWorth(piece, position, fromEnd);
+        : outputWorth(piece.trimStart(), position, fromEnd);
     return {
       text: piece,
       position,
@@ -155,8 +158,9 @@ function withLeadIns(sentences: readonly string[]): string[] {
     const before = pieces.at(-1) ?? "";
     const leadsIn = before.length <= LONGEST_LEAD_IN && /[:：]\s*$/.test(before);
     const runsOn =
-      WRAPPED_LINE.test(before.slice(-2)) && /^[a-z(]/.test(sentence) && before.length < 2 * LONGEST_LEAD_IN;
-    if (leadsIn || runsOn || (before !== "" && before.length <= LONGEST_LABEL)) pieces[pieces.length - 1] += sentence;
+      WRAPPED_LINE.test(before.slice(-2)) && /^\s*[a-z(]/.test(sentence) && before.length < 2 * LONGEST_LEAD_IN;
+    if (leadsIn || runsOn || (before !== "" && before.trimStart().length <= LONGEST_LABEL))
+      pieces[pieces.length - 1] += sentence;
     else pieces.push(sentence);
   }
   return pieces;
@@ -171,7 +175,7 @@ function proseWorth(piece: string, of: Quote["of"], position: number, fromEnd: n
     return place + WORTH.pasted + (TROUBLE.test(piece) ? WORTH.cue : 0);
   const cue =
     of === "user" && soundsLikeInstruction(piece) ? WORTH.instruction : soundsLikeFinding(piece) ? WORTH.cue : 0;
-  const shape = /^\d{1,2}[.)] /m.test(piece) ? WORTH.numbered : /[:：]\n./.test(piece) ? WORTH.underHeading : 0;
+  const shape = /^ *\d{1,2}[.)] /m.test(piece) ? WORTH.numbered : /[:：]\n./.test(piece) ? WORTH.underHeading : 0;
   return place + cue + shape + (/`|\d\d|\d\.\d/.test(piece) ? WORTH.specific : 0);
 }
 

@@ -2,6 +2,8 @@
 import { code } from "../text/inline.ts";
 
 const FENCE = /^\s*(?:```|~~~)[^`]*$/;
+/** Deeper than this is padding, and no nesting. */
+const INDENT = /^[ \t]{0,48}/;
 const RULED_LINE = /^[-|:=*_─\s]*$/;
 const HEADING = /^#{1,6}\s+(.*)|^\*\*([^*]{1,80}[^*.!?。])\*\*$/;
 const BOLD = /`[^`\n]{1,200}`|\*\*([^*\s][^*\n]{0,600})\*\*/g;
@@ -24,7 +26,7 @@ export function unwrappedOutput(text: string): string {
   return HOST_WRAPPER.test(text) ? text.replace(WRAPPER_TAG, "").replace(WRAPPER_FIELD, "$1: $2") : text;
 }
 
-/** The user's words without blank lines, ruled lines and fences. Each fenced line becomes a code span. */
+/** The user's words without blank lines, ruled lines and fences. Each fenced line becomes a code span, after its indentation. */
 export function typedText(text: string): string {
   return withoutFences(text, (line) => (line.length > 2 && RULED_LINE.test(line) ? "" : line));
 }
@@ -47,11 +49,23 @@ export function plainText(markdown: string): string {
 function withoutFences(text: string, prose: (line: string) => string): string {
   let isFenced = false;
   const lines = text.split(/\r\n?|\n/).map((line) => {
-    if (FENCE.test(line)) isFenced = !isFenced;
-    else if (line.trim() !== "") return isFenced ? code(line.trim()) : prose(line.trim());
-    return "";
+    const isFence = FENCE.test(line);
+    if (isFence) isFenced = !isFenced;
+    const words = isFence ? "" : line.trim();
+    const shown = words && (isFenced ? code(words) : prose(words));
+    return shown && indentOf(line) + shown;
   });
-  return lines.filter(Boolean).join("\n");
+  return dedented(lines.filter(Boolean)).join("\n");
+}
+
+export function indentOf(line: string): string {
+  return INDENT.exec(line)?.[0] ?? "";
+}
+
+/** Without the indentation that all the lines share. None may be blank. */
+export function dedented(lines: readonly string[]): string[] {
+  const shared = lines.reduce((least, line) => Math.min(least, indentOf(line).length), Number.POSITIVE_INFINITY);
+  return lines.map((line) => line.slice(shared));
 }
 
 function withoutHostBlocks(text: string): string {

@@ -18,7 +18,7 @@ export function reportedOpenWork(stretch: readonly Turn[], timeline: Timeline): 
   if (!report) return [];
   const items: string[] = [];
   let isUnderHeading = false;
-  for (const line of plainText(readText(report, timeline)).split("\n")) {
+  for (const line of plainText(readText(report, timeline)).split(/\n\s*/)) {
     const text = line.replace(LIST_MARK, "");
     if (text === line) isUnderHeading = line.endsWith(":") && STILL_TO_DO.test(line);
     if (text !== line && isUnderHeading) items.push(text);

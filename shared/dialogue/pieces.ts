@@ -1,12 +1,14 @@
 import { sentencesOf } from "../text/sentences.ts";
 
-/** Sentences, each with the space or line break after it, so that any of them can be joined up again as they stood. */
+/** Sentences, each with its indentation and the space or line break after it, so that any can be joined up as they stood. */
 export function piecesOf(text: string): string[] {
   let end = 0;
   const starts = sentencesOf(text).map((sentence) => {
     const start = text.indexOf(sentence, end);
+    const between = text.slice(end, start);
+    const opening = end === 0 || between.includes("\n") ? end + between.lastIndexOf("\n") + 1 : start;
     end = start + sentence.length;
-    return start;
+    return opening;
   });
   return starts.map((start, at) => text.slice(start, starts[at + 1]));
 }

@@ -74,7 +74,7 @@ function questionIn(reply: TimelineMessage, answer: string, timeline: Timeline):
   const marks = new Set(answer.match(OPTION_MARK));
   const standsAlone = length > BARE_ANSWER || QUESTION_MARK.test(answer);
   if (standsAlone && marks.size === 0 && !/[?？]/.test(text)) return undefined;
-  const lines = plainText(text).split("\n");
+  const lines = plainText(text).split(/\n\s*/);
   // Each line holds a sentence at least.
   let opening = Math.max(0, lines.length - QUESTION_DISTANCE);
   while (QUESTION_MARK.test(lines[opening] ?? "") && QUESTION_MARK.test(lines[opening - 1] ?? "")) opening--;

@@ -35,7 +35,7 @@ export function findRules(prompts: readonly Prompt[]): RuleFact[] {
 
 /** The sentences of a prompt, without what looks pasted into it. */
 export function ownSentences(request: string): string[] {
-  const lines = typedText(request).split("\n");
+  const lines = typedText(request).split(/\n\s*/);
   return lines.filter((line) => !PASTED_LINE.test(line)).flatMap((line) => sentencesOf(line.replace(LIST_MARK, "")));
 }
 

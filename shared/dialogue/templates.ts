@@ -6,7 +6,7 @@ import { piecesOf } from "./pieces.ts";
 /** Less than this can repeat by chance, and costs little to show again. */
 const FEWEST_SENTENCES = 3;
 const FEWEST_CHARACTERS = 60;
-const FENCE = /^(?:```|~~~)/;
+const FENCE = /^\s*(?:```|~~~)/;
 
 export interface Filled {
   /** What the user typed into the template, or the whole prompt when there is none. */

@@ -18,7 +18,8 @@ export type Kind = (typeof KINDS)[number];
 /** A path is as the agent typed it: absolute, or relative to the session's folder. */
 export interface FileChange {
   path: string;
-  change: "changed" | "deleted";
+  /** `written`: given whole, so it need not have been there before. */
+  change: "changed" | "written" | "deleted";
   movedTo?: string;
 }
 
@@ -59,6 +60,8 @@ export interface ToolOutcome {
   status: ToolStatus;
   /** Only a number that the session recorded; a success flag is not an exit code. */
   exitCode: number | null;
+  /** The host says that the file which the call wrote was not there before. */
+  created?: true;
 }
 
 /** A call that a subagent made, which has no message of its own. */

@@ -1,5 +1,5 @@
 // Other people's text inside our Markdown: it keeps its code spans, and can start no tag, link or block.
-import { oneLine } from "./clip.ts";
+import { clip, oneLine } from "./clip.ts";
 import { inert } from "./terminal.ts";
 
 const SPAN_OR_TICKS = /(?<!`)`[^`]+`(?!`)|`+/g;
@@ -31,6 +31,11 @@ export function itemText(text: string, limit = Number.POSITIVE_INFINITY): string
 /** A command, path or line of output as a code span. Put a space before it. */
 export function literal(text: string, limit = Number.POSITIVE_INFINITY): string {
   return code(singleLine(text, limit) || " ");
+}
+
+/** Lines as one code span, which marks where each ends and keeps its indentation. Put a space before it. */
+export function joinedLines(text: string, limit = Number.POSITIVE_INFINITY): string {
+  return code(clip(inert(text.toWellFormed()).replace(/\n+/g, " ⏎ "), limit) || " ");
 }
 
 /** A code block that the text cannot close. */

@@ -43,7 +43,7 @@ export function nextSteps(briefing: Briefing, ending: Ending, cite: Citations): 
 
 function writtenSteps(briefing: string, cite: Citations): Children[] {
   const section = briefing.split(/^#+ /m).find((part) => /^next steps?\b/i.test(part)) ?? "";
-  const lines = plainText(section.replace(/^.*/, "")).split("\n").filter(Boolean);
+  const lines = plainText(section.replace(/^.*/, "")).split(/\n\s*/).filter(Boolean);
   const items = lines.filter((line) => LIST_MARK.test(line));
   return (items.length > 0 ? items : lines).map((line) =>
     markdownTree(line.replace(LIST_MARK, ""), { heading: "p", text: cite.within }),

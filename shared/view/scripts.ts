@@ -1,7 +1,7 @@
 // Some agents call their tools from a script. This finds the commands and patches that one spells out. Nothing is run.
 import { parseJson, stringOf } from "../schema/json.ts";
 import { callText } from "../schema/tool-text.ts";
-import { filesOf, PATCH_REPORT } from "./call-text.ts";
+import { filesOf } from "./call-text.ts";
 import type { PageMessage } from "./page-data.ts";
 
 const CALLS_TOOLS = /\bawait (?:tools\.\w+|Promise\.all\w*)\(/;
@@ -74,10 +74,10 @@ function valueOfString(quoted: string): string | null {
   return stringOf(parseJson(`"${json}"`));
 }
 
-/** The record of a patch that a script applied has its outcome, but only the script has its text. */
+/** The record of a patch that a script applied has its outcome, and the script's text of it is shown there. */
 function takeOver(call: PageMessage, script: Script): void {
   script.commands = script.commands.filter((cmd) => call.content !== callText(call.tool?.name ?? "", { cmd }));
-  if (!PATCH_REPORT.test(call.content)) return;
+  if (call.tool?.name !== "apply_patch") return;
   const namesIn = (content: string): string =>
     [...new Set(filesOf({ content }).map(({ path }) => path))]
       .map((path) => path.split(/[\\/]/).at(-1))

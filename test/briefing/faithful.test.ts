@@ -2,9 +2,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { diffOf } from "../../shared/briefing/diff.ts";
+import { excerpt } from "../../shared/dialogue/excerpt.ts";
 import { editText } from "../../shared/schema/tool-text.ts";
 import { briefed } from "../support/briefing.ts";
-import { assistant, bash, exported, user, write } from "../support/pi-session.ts";
+import { assistant, bash, edit, exported, user, write } from "../support/pi-session.ts";
 
 const diff = (before, after) =>
   diffOf(editText("edit", {}, [{ oldText: before.join("\n"), newText: after.join("\n") }]), "edit")?.text.split("\n");
@@ -146,4 +147,85 @@ test("a script's patch that failed, or is still waiting, is not shown as made", 
 test("a script that computes its patch stays as it was written", async () => {
   const input = `await tools.apply_patch(${JSON.stringify(PATCH)}.replace("new", name));`;
   expect((await codex(script(input), applied, DONE)).messages[1].content).toBe(`exec\n${input}`);
+});
+
+const statusOf = ({ briefing }) => /The last steps[^\n]*\n(.*?)\n\n/s.exec(briefing.content)[1];
+const change = (call_id, changes) => ({ type: "patch_apply_end", call_id, success: true, changes });
+
+test("a script's several and computed patches are shown as the edits that Codex applied", async () => {
+  const source = `await tools.apply_patch(${JSON.stringify(PATCH)});
+await tools.apply_patch("*** Begin Patch\\n*** Add File: " + name + "\\n" + body + "*** End Patch");`;
+  const first = change("p", { "/app/a.js": { type: "update", unified_diff: "@@ -1 +1 @@\n-old\n+new\n" } });
+  const second = change("q", { "/app/b.py": { type: "add", content: "if a:\n    b()\n" } });
+  expect(statusOf(await codex(script(source), first, second, DONE))).toBe(
+    "- [#3] Edited `a.js`:\n  ```diff\n  -old\n  +new\n  ```\n- [#5] Wrote `b.py`:\n  ```diff\n  +if a:\n  +    b()\n  ```",
+  );
+  const unreported = await codex(script(source), DONE);
+  expect([statusOf(unreported), unreported.facts.files.length]).toEqual(["- [#2] Edited `a.js`", 1]);
+  const failed = await codex(script(source), printed("Script failed\nOutput:\nScript error:\nno such lines"));
+  expect(statusOf(failed)).toMatch(/^- \[#2\] Tried to edit `a.js` \(failed\): .*no such lines/);
+});
+
+test("a draft among the temporary files or the agent's notes is no changed file, and an edit in a clone there is", async () => {
+  const patch = (id, verb, path) => [
+    { ...script(`*** Begin Patch\n*** ${verb} File: ${path}\n+x\n*** End Patch`), name: "apply_patch", call_id: id },
+    { ...printed("Success."), call_id: id },
+  ];
+  const { facts } = await codex(
+    ...patch("a", "Add", "/tmp/drafts/pr.md"),
+    ...patch("b", "Update", "/tmp/drafts/pr.md"),
+    ...patch("c", "Update", "/tmp/reply.md"),
+    ...patch("d", "Update", "/home/u/.codex/plans/plan.md"),
+    ...patch("e", "Update", "/tmp/clone/a.js"),
+  );
+  expect(facts.files.map(({ path }) => path)).toEqual(["/tmp/clone/a.js"]);
+});
+
+test("a diff keeps its lines' indentation against each other, and a line that only moved in or out", async () => {
+  const loop = "        for a in b:\n            use(a)\n";
+  const { content } = await briefed([
+    user("Fix it."),
+    edit("a.py", `${loop}            return a`, `${loop}        return a`),
+    edit("ci.yml", "    steps:", "    steps:\n      - name: Test\n        run: make"),
+  ]);
+  expect(content).toContain("```diff\n  -    return a\n  +return a\n  ```");
+  expect(content).toContain("```diff\n  +- name: Test\n  +  run: make\n  ```");
+});
+
+test("quoted code, nested lists and a printed file keep their indentation, and a log loses its padding", async () => {
+  const { content } = await briefed([
+    user("Use this:\njobs:\n  test:\n    os: linux"),
+    assistant("Like so:\n```py\nif a:\n    b()\n```\n- One\n  - Its part"),
+    bash("cd src\ncat a.py", "def f():\n    return 1"),
+    bash("make", "built\n      a      b"),
+  ]);
+  expect(content).toContain("\n  jobs:\n    test:\n      os: linux");
+  expect(content).toContain("\n  `if a:`\n      `b()`\n  - One\n    - Its part");
+  expect(content).toContain("`cd src ⏎ cat a.py`: `def f(): ⏎     return 1`");
+  expect(content).toContain("`built ⏎ a b`");
+});
+
+test("an indented line stays on a line of its own after a cut", () => {
+  const text = `The job:\n  runs on every push to the branch\n${"  It is so and so, and so on again.\n".repeat(30)}    Never skip the step that signs it.`;
+  expect(excerpt({ of: "user", text, length: text.length }, 120)).toMatch(/\[…\]\n {4}Never skip/);
+});
+
+test("a search that found nothing is no earlier failure", async () => {
+  const { sections } = await briefed([
+    user("Look."),
+    bash('tsc | grep "a\\|b"', "(no output)", 1),
+    bash("./deploy", "(no output)", 1),
+    assistant("Nothing there."),
+    user("Go on."),
+    edit("a.ts"),
+  ]);
+  expect(sections["Important Evidence"]).toContain("./deploy");
+  expect(sections["Important Evidence"]).not.toContain("grep");
+});
+
+test("a page that the user pointed to is quoted without its menus", async () => {
+  const about = "The widget is a plain button that opens a dialog. ".repeat(8);
+  const page = `- [\n  Pricing\n  ](https://a.test/pricing)\n[Sign in](/login)\n${about}See [the guide](/guide).`;
+  const { sections } = await briefed([user("Try https://a.test/w"), bash("curl https://a.test/w", page), edit("a.ts")]);
+  expect(sections.Goal).toContain(`[#1]: ${about}See the guide.`);
 });

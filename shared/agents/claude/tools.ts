@@ -2,7 +2,16 @@
 import { type JsonObject, objectOf, objectsOf, stringOf } from "../../schema/json.ts";
 import type { ToolAction, ToolOutcome } from "../../schema/session.ts";
 import { callText, editText, replacementText } from "../../schema/tool-text.ts";
-import { ended, exited, fileAction, planAction, prosePlan, remainingAction, shellAction } from "../reading/actions.ts";
+import {
+  ended,
+  exited,
+  fileAction,
+  planAction,
+  prosePlan,
+  remainingAction,
+  shellAction,
+  succeeded,
+} from "../reading/actions.ts";
 
 const HARMLESS = new Set(
   `glob grep ls lsp webfetch websearch todoread tasklist taskget skill toolsearch enterplanmode bashoutput bashoutputtool
@@ -69,7 +78,7 @@ export function outcomeOf(action: ToolAction, isError: boolean, output: string, 
     if (backgroundId(output, record) !== null) return ended("running");
     // A non-zero exit is excused by the line's last command alone, though an earlier one may have failed.
     const excused = details.returnCodeInterpretation && action.type === "shell" && action.command.includes("&&");
-    return ended(excused ? "unrecorded" : "ok");
+    return excused ? ended("unrecorded") : succeeded(action.type === "write" && opening.startsWith("File created"));
   }
   const isShell = action.type === "shell";
   const code = EXIT_LINE.exec(opening)?.[1];

@@ -2,7 +2,7 @@
 import { integerOf, isObject, type JsonObject, objectOf, objectsOf, parseJson, stringOf } from "../../schema/json.ts";
 import type { FileChange, ToolAction, ToolOutcome } from "../../schema/session.ts";
 import { callText, imagePlaceholder, valueText } from "../../schema/tool-text.ts";
-import { ended, exited, moved, OTHER_ACTION } from "../reading/actions.ts";
+import { changeNamed, ended, exited, moved, OTHER_ACTION } from "../reading/actions.ts";
 import { asSequel, callEvent, contextEvent, type EventBody, resultEvent } from "../reading/events.ts";
 import { onlyPatchOf, readPrinted, readScript, type Script } from "./code-mode.ts";
 import { textOf } from "./content.ts";
@@ -64,7 +64,7 @@ export function trackCalls(folders: Folders): Calls {
     const isPatch = isObject(event.changes);
     const name = isPatch ? "apply_patch" : "exec_command";
     const action = isPatch ? changesAction(objectOf(event.changes)) : commandAction(event.command, event.cwd, folders);
-    const args = isPatch ? { files: Object.keys(objectOf(event.changes)) } : { cmd: commandLine(event.command) };
+    const args = isPatch ? patchOfEvent(objectOf(event.changes)) : { cmd: commandLine(event.command) };
     return [callEvent(name, id, callText(name, args), action), resultEvent(name, id, output, outcome)];
   };
 
@@ -193,9 +193,22 @@ function changesAction(changes: JsonObject): ToolAction {
   const listed = Object.entries(changes).flatMap(([path, change]): FileChange[] => {
     const { type, move_path } = objectOf(change);
     if (typeof move_path === "string") return moved(path, move_path);
-    return [{ path, change: type === "delete" ? "deleted" : "changed" }];
+    return [{ path, change: changeNamed(type) }];
   });
   return { type: "edit", changes: listed };
+}
+
+/** The patch as it was applied, whatever the script computed. Of an event without the lines, only its files. */
+function patchOfEvent(changes: JsonObject): unknown {
+  const files = Object.entries(changes).map(([path, change]) => {
+    const { type, move_path, unified_diff, content } = objectOf(change);
+    if (type === "delete") return `*** Delete File: ${path}`;
+    const lines = stringOf(type === "add" ? content : unified_diff)?.replace(/\n$/, "");
+    if (lines === undefined) return null;
+    if (type === "add") return `*** Add File: ${path}\n+${lines.replaceAll("\n", "\n+")}`;
+    return `*** Update File: ${path}\n${typeof move_path === "string" ? `*** Move to: ${move_path}\n` : ""}${lines}`;
+  });
+  return files.includes(null) ? { files: Object.keys(changes) } : `*** Begin Patch\n${files.join("\n")}\n*** End Patch`;
 }
 
 /** A command that came as a list of words is shown as it would be typed, not as JSON. */

@@ -36,6 +36,7 @@ const SESSION_NOTE = /^\W{0,5}session(?:[ _]?id)?\W{1,3}(\d{1,10}|undefined|null
 const AROUND_PATCH =
   /^(?:(?:const|let) (\w+) = PATCH;?\s+)?(?:text\(|(?:const|let) \w+ = )?await tools\.apply_patch\((?:\1|PATCH)\)\)?;?\s*(?:text\(\w+\);?)?$/;
 const PATCH_END = "*** End Patch";
+const COMPUTED_PATH = /^\*\*\* .*(?:\$\{|["'`] ?\+).*$/gm;
 const SHELL = { type: "shell", command: "" } as const;
 
 /** A command that the script starts or polls. */
@@ -112,7 +113,7 @@ export function onlyPatchOf(source: string): string | null {
 
 /** A patch is a string or a template, which may be named before the call that applies it. */
 function patchOf(source: string, { current, home }: Folders): ToolAction {
-  const patch = source.replace(/(?<!\\)\\n/g, "\n").replace(/^\*\*\* .*\$\{.*$/gm, "");
+  const patch = source.replace(/(?<!\\)\\n/g, "\n").replace(COMPUTED_PATH, "");
   return patchIn(patch, current, home);
 }
 

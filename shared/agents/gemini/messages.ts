@@ -1,7 +1,8 @@
 // One Gemini message becomes zero or more events. Only the fields named here are copied, so thoughts cannot follow.
 
-import { type JsonObject, objectsOf, stringOf } from "../../schema/json.ts";
+import { isObject, type JsonObject, objectOf, objectsOf, stringOf } from "../../schema/json.ts";
 import type { CutOff, DelegatedCall, PlanStep } from "../../schema/session.ts";
+import { valueText } from "../../schema/tool-text.ts";
 import { type EventBody, replyEvent, summaryEvent, systemEvent, userCommand } from "../reading/events.ts";
 import { promptEvents } from "../reading/plugins.ts";
 import type { SessionSink } from "../reading/reader.ts";
@@ -65,12 +66,20 @@ function readUser(message: JsonObject, sink: SessionSink): Message {
   return typed === "" ? { bodies } : { bodies: [...bodies, ...promptEvents(typed)], cutOff: null };
 }
 
+/** Its one argument is a text, or an object of the fields that the subagent was asked for. */
+function reportIn(args: unknown): string {
+  const fields = Object.values(objectOf(args)).flatMap((value) => (isObject(value) ? Object.values(value) : [value]));
+  return fields.map(valueText).join("\n");
+}
+
 function readReply(message: JsonObject, { sink, tracker, delegatedBy }: MessageContext): Message {
   const text = textOf(message.content);
   if (text === INTERRUPTED_REPLY) return { bodies: [systemEvent(text)], cutOff: ABORTED };
   if (STOCK_REPLY.test(text)) return { bodies: injectedEvents(text, sink) };
   const calls = objectsOf(message.toolCalls);
   const bodies = calls.flatMap((call) => {
+    // A subagent gives its closing report as the arguments of this call.
+    if (call.name === "complete_task" && call.status === "success") return [replyEvent(reportIn(call.args))];
     const events = toolEvents(call, tracker);
     const report = call.agentId ? events[1]?.tool : undefined;
     if (report) report.delegated = delegatedBy(call.agentId);

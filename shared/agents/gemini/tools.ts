@@ -11,6 +11,7 @@ import {
   remainingAction,
   replayStep,
   shellAction,
+  succeeded,
 } from "../reading/actions.ts";
 import { asNeverRun, callEvent, type EventBody, resultEvent } from "../reading/events.ts";
 import { unwrap } from "../reading/wrappers.ts";
@@ -35,6 +36,7 @@ const HARMLESS = new Set(
 const NOT_STARTED = new Set<unknown>(["validating", "scheduled", "awaiting_approval"]);
 const FOOTER_LINE = /^(Error|Exit Code|Signal|Background PIDs|Process Group PGID): (.*)$/;
 const FOOTER_ORDER = ["Error", "Exit Code", "Signal", "Background PIDs", "Process Group PGID"];
+const CREATED = /^(?:Successfully created and wrote to|Created) new file: /;
 const REFUSED =
   /^(?:Tool execution (?:for [^\n]{1,100} )?(?:denied|blocked)|Tool "[^"]{1,100}" not found|Command rejected|params )/;
 
@@ -62,7 +64,8 @@ export function readResponse(
   action: ToolAction,
 ): { output: string; outcome: ToolOutcome } {
   const failure = failureOf(status, response);
-  if (action.type !== "shell") return { output: response.text, outcome: failure ?? ended("ok") };
+  const isNew = (action.type === "write" || action.type === "edit") && CREATED.test(response.text);
+  if (action.type !== "shell") return { output: response.text, outcome: failure ?? succeeded(isNew) };
   const { output, outcome } = readShellOutput(response.text);
   const unstated = ended(/\bbackground\b/i.test(output.slice(0, VERDICT_LENGTH)) ? "running" : "unrecorded");
   return { output, outcome: outcome?.exitCode ? outcome : (failure ?? outcome ?? unstated) };

@@ -5,6 +5,7 @@ import type { FileChange, ToolAction } from "../../schema/session.ts";
 import { replacementText } from "../../schema/tool-text.ts";
 import { describeCall, actionOf as piActionOf } from "../pi/tools.ts";
 import {
+  changeNamed,
   fileAction,
   INSPECT_ACTION,
   moved,
@@ -99,7 +100,7 @@ function requestedEdit({ path, edits, input }: JsonObject): ToolAction {
 function changesOf({ path, op, move, sourcePath, isError }: JsonObject): FileChange[] {
   if (typeof path !== "string" || path === "" || isError === true || ADDRESS.test(path)) return [];
   const [from, to] = [stringOf(sourcePath) ?? path, stringOf(move) ?? path];
-  return from === to ? [{ path, change: op === "delete" ? "deleted" : "changed" }] : moved(from, to);
+  return from === to ? [{ path, change: changeNamed(op) }] : moved(from, to);
 }
 
 function editAction(changes: FileChange[]): ToolAction | undefined {

@@ -37,6 +37,8 @@ const BOOKKEEPING = new Set<unknown>([
 ]);
 /** A subagent that ran in the background reports in a synthetic prompt. */
 const BACKGROUND_REPORT = /^<task id="[\w-]+" state="\w+">/;
+/** What these do is followed from the line itself, and a pull or a checkout is no work of the session's. */
+const FOLLOWED = /\b(?:git|gh|mv|cp|rm)\b/;
 const USER_RAN_A_TOOL = "The following tool was executed by the user";
 
 /** What a fork does in its own way. */
@@ -81,6 +83,8 @@ function readExport(document: JsonObject, sink: SessionSink, dialect: Dialect): 
   };
   /** From the message or the part that the user reverted to, events go to `rewound`. */
   let kept = history.active;
+  /** How each file stood at the end of the turn in hand, against its start. */
+  let turn: JsonObject[] = [];
 
   /** The calls of the subagent that a `task` part started. */
   const delegatedBy = (part: JsonObject, parts: JsonObject[]): DelegatedCall[] => {
@@ -99,14 +103,16 @@ function readExport(document: JsonObject, sink: SessionSink, dialect: Dialect): 
     const isReverted = messageID !== undefined && info.id === messageID;
     if (isReverted && (!partID || role === "user")) kept = history.rewound;
     const cutOff = role === "assistant" ? cutOffOf(info) : null;
+    if (role === "user") turn = objectsOf(objectOf(info.summary).diffs);
     if (role === "user") kept.push(...emitAll(sink, userEvents(parts, objectOf(document.info), sink), stamp));
     else if (role !== "assistant") sink.unknown(`${role} message`);
     const reply = { info, home, dialect, ranByUser: info.ranByUser === true || isUserCommand(messages[position - 1]) };
     for (const part of role === "assistant" ? parts : []) {
       if (isReverted && part.id === partID) kept = history.rewound;
       const bodies = replyEvents(part, reply, sink);
-      const report = isDelegation(part.tool) ? bodies[1]?.tool : undefined;
-      if (report) report.delegated = delegatedBy(part, parts);
+      const [call, result] = bodies.map(({ tool }) => tool);
+      if (result && isDelegation(part.tool)) result.delegated = delegatedBy(part, parts);
+      else if (result && call?.action?.type === "shell") result.delegated = writtenBy(call.action.command, parts, turn);
       kept.push(...emitAll(sink, bodies, stamp));
     }
     if (cutOff?.reason === "error") kept.push(...emitAll(sink, [systemEvent(cutOff.detail ?? "")], stamp));
@@ -122,9 +128,32 @@ function readExport(document: JsonObject, sink: SessionSink, dialect: Dialect): 
 /** An export lacks the subagent's session, but lists the files that changed during the step that waited for it. */
 function patchedFiles(parts: readonly JsonObject[]): DelegatedCall[] {
   if (parts.find((part) => part.type === "tool" && part.tool !== "task" && part.tool !== "todowrite")) return [];
-  return parts
-    .flatMap(({ type, files }) => (type === "patch" && Array.isArray(files) ? files : []))
-    .map((path) => ({ action: fileAction("edit", path), outcome: ended("ok") }));
+  return patchedPaths(parts).map(edited);
+}
+
+/** The files that changed during a step of one command, such as an install or a formatter, and that are still there. */
+function writtenBy(
+  command: string,
+  parts: readonly JsonObject[],
+  turn: readonly JsonObject[],
+): DelegatedCall[] | undefined {
+  const paths = patchedPaths(parts);
+  if (paths.length === 0 || FOLLOWED.test(command) || parts.filter(({ type }) => type === "tool").length > 1) return;
+  const standing = new Set(
+    turn.flatMap(({ file, status }) => (status === "added" || status === "modified" ? file : [])),
+  );
+  // The turn's files are named from the repository's root, which an export does not give.
+  const stands = (names: string[]): boolean => names.some((_, at) => standing.has(names.slice(at).join("/")));
+  return paths.filter((path) => stands(path.split(/[\\/]/))).map(edited);
+}
+
+function patchedPaths(parts: readonly JsonObject[]): string[] {
+  const listed = parts.flatMap(({ type, files }) => (type === "patch" && Array.isArray(files) ? files : []));
+  return listed.filter((path) => typeof path === "string");
+}
+
+function edited(path: string): DelegatedCall {
+  return { action: fileAction("edit", path), outcome: ended("ok") };
 }
 
 function cutOffOf({ error, finish }: JsonObject): CutOff | null {

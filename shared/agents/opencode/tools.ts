@@ -10,6 +10,7 @@ import {
   planAction,
   remainingAction,
   shellAction,
+  succeeded,
 } from "../reading/actions.ts";
 import { asNeverRun, asSequel, callEvent, type EventBody, promptEvent, resultEvent } from "../reading/events.ts";
 import { unwrap } from "../reading/wrappers.ts";
@@ -22,6 +23,8 @@ const HARMLESS = new Set(
 );
 const REFUSED =
   /^(?:Error: )?The user (?:rejected permission|has specified a rule|dismissed)|called with invalid arguments/;
+/** What OpenCode tells its own model to do about a long output. The next agent would take it for an order. */
+const ADVICE = /\nUse (?:the Task tool to have explore agent|Grep to search the full content) [^\n]{1,200}/;
 const FEEDBACK = "with the following feedback: ";
 const STOPPED = /terminated command after exceeding timeout|User aborted the command|Command timed out after/;
 
@@ -41,9 +44,8 @@ export function toolEvents(part: JsonObject, home: string | null, ownAction?: To
   const error = state.status === "error" ? (stringOf(state.error) ?? "") : null;
   const printed = stringOf(error === null ? state.output : metadata.output) ?? "";
   const attachments = objectsOf(state.attachments).map(({ mime }) => attachmentPlaceholder(stringOf(mime)));
-  const output = [unwrap(printed, (tag) => tag === "system-reminder").rest, error, ...attachments]
-    .filter(Boolean)
-    .join("\n");
+  const shown = unwrap(printed, (tag) => tag === "system-reminder").rest.replace(ADVICE, "");
+  const output = [shown, error, ...attachments].filter(Boolean).join("\n");
   const outcome = name === "invalid" ? ended("not-run") : outcomeOf(action, error, output, metadata);
   if (part.isSequel === true) return [asSequel(resultEvent(name, id, output, outcome), action, "replaces")];
   const feedback =
@@ -90,7 +92,7 @@ function outcomeOf(action: ToolAction, error: string | null, output: string, met
     );
   }
   if (metadata.inBackground === true) return ended("running");
-  if (action.type !== "shell") return ended("ok");
+  if (action.type !== "shell") return succeeded(action.type === "write" && metadata.exists === false);
   const code = integerOf(metadata.exit);
   if (code !== null) return exited(code);
   return ended(metadata.exit === null || STOPPED.test(output.slice(-ENDING_LENGTH)) ? "interrupted" : "unrecorded");

@@ -22,10 +22,16 @@ export function patchAction(patch: unknown, place: (path: string) => string = (p
   for (const [, verb, name = ""] of typeof patch === "string" ? patch.matchAll(FILE_LINE) : []) {
     const path = place(name.trim());
     const last = changes.at(-1);
-    if (verb !== "Move to") changes.push({ path, change: verb === "Delete File" ? "deleted" : "changed" });
+    if (verb !== "Move to") changes.push({ path, change: changeNamed(verb) });
     else if (last && last.path !== path) changes.splice(-1, 1, ...moved(last.path, path));
   }
   return changes.length > 0 ? { type: "edit", changes } : OTHER_ACTION;
+}
+
+/** A patch's "add" also overwrites a file that is there. */
+export function changeNamed(verb: unknown): FileChange["change"] {
+  const word = stringOf(verb) ?? "";
+  return /^delete/i.test(word) ? "deleted" : /^(?:add|create)/i.test(word) ? "written" : "changed";
 }
 
 export function moved(from: string, to: string): FileChange[] {
@@ -77,6 +83,11 @@ export function replayStep(steps: Map<string, PlanStep>, id: string, text: unkno
 
 export function ended(status: ToolStatus): ToolOutcome {
   return { status, exitCode: null };
+}
+
+/** A call that ended well. `isNew` is the host's word that it made the file which it wrote. */
+export function succeeded(isNew: boolean): ToolOutcome {
+  return isNew ? { ...ended("ok"), created: true } : ended("ok");
 }
 
 export function exited(exitCode: number): ToolOutcome {

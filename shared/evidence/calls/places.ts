@@ -19,6 +19,8 @@ export interface Places {
   inProject(path: string): boolean;
   /** In a folder for temporary files or an agent's own notes, outside the project. */
   isScratch(path: string): boolean;
+  /** Scratch that may be a checkout: a folder of its own among the temporary files. */
+  mayBeClone(folder: string): boolean;
 }
 
 /** `steps` leads from the session's folder up to the workspace's root, when that is known. */
@@ -32,6 +34,7 @@ export function placesOf(cwd: string | null, steps = ".", scratchFolders: readon
   const root = cwd && (windows || cwd.startsWith("/")) ? absolute("", cwd) : UNNAMED;
   const project = absolute(root, steps);
   const home = HOME.exec(root)?.[0] ?? "/~";
+  const isNotes = (path: string): boolean => scratchFolders.some((folder) => path.includes(`/${folder}/`));
   return {
     root,
     windows,
@@ -45,9 +48,8 @@ export function placesOf(cwd: string | null, steps = ".", scratchFolders: readon
       return path.replace(/^\/(?=[A-Z]:|~)/, "");
     },
     inProject: (path) => contains(project, path),
-    isScratch: (path) =>
-      !contains(project, path) &&
-      (TEMPORARY.test(path) || scratchFolders.some((folder) => path.includes(`/${folder}/`))),
+    isScratch: (path) => !contains(project, path) && (TEMPORARY.test(path) || isNotes(path)),
+    mayBeClone: (folder) => TEMPORARY.test(`${posix.dirname(folder)}/`) && !isNotes(`${folder}/`),
   };
 }
 

@@ -72,7 +72,7 @@ export function applyChanges(
     if (!node) continue;
     if (target && target !== node) move(ledger, node, target, stamp);
     else if (change === "deleted") remove(ledger, node, stamp);
-    else write(ledger, node, stamp, false);
+    else write(ledger, node, stamp, change === "written");
   }
 }
 

@@ -39,7 +39,7 @@ export function listFiles(ledger: Ledger, places: Places): FileList {
         folders.push({ node, path, carried: latest });
       }
       if (!node.change || (above.includes("/.git") && isInToolFolder(places.show(`${above}/${node.name}`)))) continue;
-      if (scratch ? !wasEdited(node) : isToolFolder(node.name)) continue;
+      if (scratch ? !(wasEdited(node) && places.mayBeClone(above)) : isToolFolder(node.name)) continue;
       const change = changeOf(node, carried);
       if (node.isNew && change?.status === "deleted" && isStopgap(node.name)) continue;
       const standsForFiles =

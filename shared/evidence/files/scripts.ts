@@ -57,7 +57,7 @@ export function filesPatchedBy(patch: string): FileChange[] {
     /^\*\*\* (Add|Update|Delete) File: (.+)(?:\n\*\*\* Move to: (.+))?$|^--- (?:a\/(.+)|\/dev\/null)\n\+\+\+ (?:b\/(.+)|\/dev\/null)$/gm;
   return [...patch.matchAll(headers)].map(([, verb, named, movedTo, before, after]) => ({
     path: named ?? after ?? before ?? "",
-    change: verb === "Delete" || (!verb && !after) ? "deleted" : "changed",
+    change: verb === "Delete" || (!verb && !after) ? "deleted" : verb === "Add" ? "written" : "changed",
     movedTo,
   }));
 }

@@ -101,7 +101,7 @@ test("a patch names its files, as a tool or by heredoc, and a failed one is an e
       { path: "b.js", change: "changed" },
       { path: "c.js", change: "deleted" },
     ],
-    ["ok", { path: "/app/web/d.js", change: "changed" }],
+    ["ok", { path: "/app/web/d.js", change: "written" }],
   ]);
 });
 

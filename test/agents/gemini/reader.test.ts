@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { read } from "../../support/agent-sessions.ts";
-import { jsonl } from "../../support/pi-session.ts";
+import { exported, jsonl } from "../../support/pi-session.ts";
 import { scratch } from "../../support/scratch.ts";
 
 const HEADER = { sessionId: "s1", projectHash: createHash("sha256").update("/app").digest("hex") };
@@ -195,4 +195,15 @@ test.each([
     tool("c", "run_shell_command", { command: "a" }, "", { status, result: null }),
   ]);
   expect(events.map(({ kind, tool }) => [kind, tool.outcome?.status])).toEqual([["tool-call", mark]]);
+});
+
+test("a subagent's last call is its closing report, and a file is created where Gemini says so", async () => {
+  const { packet } = await exported([
+    HEADER,
+    user("p", "Where is it?"),
+    tool("w", "write_file", { file_path: "a.md" }, "Successfully created and wrote to new file: /app/a.md."),
+    tool("c", "complete_task", { report: { answer: "In a.md.\nSee there." } }, "Output submitted and task completed."),
+  ]);
+  expect(packet.facts.cut_off).toBeNull();
+  expect(packet.briefing.content).toMatch(/Created `a\.md`\n.*Agent: In a\.md\.\n {2}See there\./);
 });

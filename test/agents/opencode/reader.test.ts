@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { read } from "../../support/agent-sessions.ts";
-import { sessionFile } from "../../support/pi-session.ts";
+import { exported, sessionFile } from "../../support/pi-session.ts";
 
 const text = (words, fields) => ({ type: "text", text: words, ...fields });
 const tool = (name, input, state) => ({
@@ -126,4 +126,36 @@ test("a pending call never ran, and a running one may have", async () => {
     ["tool-call", "not-run"],
     ["tool-call", undefined],
   ]);
+});
+
+const packetOf = async (...messages) => (await exported([exportOf(messages)])).packet;
+
+test("a file is created only where OpenCode says that it was not there", async () => {
+  const write = (filePath, exists) => ({ ...tool("write", { filePath }, { metadata: { exists } }), callID: filePath });
+  const { briefing } = await packetOf(message("assistant", [write("/app/a.js", false), write("/app/b.js", true)]));
+  expect(briefing.content).toMatch(/Created `a\.js`\n.*Wrote `b\.js`/);
+});
+
+test("the files that a command changed are listed, unless they are gone or git brought them", async () => {
+  const step = (command, ...files) =>
+    message("assistant", [
+      { ...tool("bash", { command }, { metadata: { exit: 0 } }), callID: command },
+      { type: "patch", files: files.map((file) => `/app/${file}`) },
+    ]);
+  const diffs = Object.entries({ "package.json": "modified", "old.lock": "deleted", "theirs.js": "added" });
+  const { facts } = await packetOf(
+    message("user", [text("Add it.")], { summary: { diffs: diffs.map(([file, status]) => ({ file, status })) } }),
+    step("git pull", "theirs.js"),
+    step("bun add left-pad", "package.json", "old.lock"),
+  );
+  expect(facts.files.map(({ path }) => path)).toEqual(["package.json"]);
+});
+
+test("an output whose end was cut proves no pass, and OpenCode's advice on it is not passed on", async () => {
+  const output = `test result: ok. 2 passed; 0 failed\n\n...900 bytes truncated...\n\nFull output saved to: /x
+Use the Task tool to have explore agent process this file.`;
+  const run = tool("bash", { command: "cargo test 2>&1 | cat" }, { output, metadata: { exit: 0 } });
+  const { facts, briefing } = await packetOf(message("assistant", [run]));
+  expect(facts.checks).toMatchObject([{ outcome: "unknown" }]);
+  expect(briefing.content).toContain("saved to: /x`");
 });
