@@ -41,7 +41,7 @@ const HALF_AT = { turn: 25, failure: 4 };
 const SCALE = { least: 0.45, perTurn: 0.15 };
 const OFFERED = { turns: 150, remarks: 40, failures: 30 };
 const QUOTED = /"[^"]*"|'[^']*'/g;
-const ENDS_IN_SEARCH = /(?:^|[|;&\n] ?)(?:[ef]?grep|rg|pgrep) [^|;&\n]*$/;
+const ENDS_IN_SEARCH = /(?:^|[|;&\n] ?)(?:[efp]?grep|rg|ls|which|command -v) [^|;&\n]*$/;
 const NO_OUTPUT = /^\s*(?:\(no output\)\s*)?(?:(?:Command exited with|Exit) code 1\s*)?$/;
 
 /** The parts of a summary, by the headings that hosts ask for. Any other part weighs 1. */
@@ -158,10 +158,11 @@ export function summaryDraft({ timeline }: BriefingMaterial): Draft {
   };
 }
 
-/** A search answers "no" with exit code 1, and prints nothing. */
+/** A line that ends by looking for something fails to answer "no". After `&&`, what it printed may be another's failure. */
 function foundNothing({ tool, partner }: TimelineMessage, timeline: Timeline): boolean {
-  if (tool?.action?.type !== "shell" || partner?.tool?.outcome?.exitCode !== 1) return false;
-  return ENDS_IN_SEARCH.test(tool.action.command.replace(QUOTED, "")) && NO_OUTPUT.test(timeline.text(partner));
+  if (tool?.action?.type !== "shell" || !partner) return false;
+  const line = tool.action.command.replace(QUOTED, "");
+  return ENDS_IN_SEARCH.test(line) && (!line.includes("&&") || NO_OUTPUT.test(timeline.text(partner)));
 }
 
 /** Commands that failed and calls that were refused before the last stretch, each failure once. */

@@ -30,8 +30,8 @@ const ENDINGS: Record<ToolStatus, string> = {
 };
 const FATES = { changed: "", written: " (writing it whole)", deleted: " (deleting it)" };
 const STARTS_FROM_ANYWHERE = /^cd ["']?(?:[/~]|[A-Za-z]:)/;
-/** One of these at the head of a pipe prints a file's lines, whose indentation may have a meaning. */
-const PRINTS_FILES = /(?:^|&&|[;\n]) ?(?:cat|bat|sed|nl|head|tail|rg|grep|Get-Content|git (?:diff|show)) /;
+/** One of these at the head of a pipe prints lines whose indentation has a meaning: a file's, or git's two columns. */
+const PRINTS_FILES = /(?:^|&&|[;\n]) ?(?:cat|bat|sed|nl|head|tail|rg|grep|Get-Content|git (?:diff|show|status)) /;
 const NO_RESULT = " (no result was recorded, so it may not have run)";
 
 export type Unweighed = Omit<Entry, "weight">;

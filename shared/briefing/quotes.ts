@@ -1,7 +1,7 @@
 // Turns messages into quotations, and says how much an agent's remark is likely to tell.
 import { soundsLikeFinding } from "../dialogue/cues.ts";
 import { GAP } from "../dialogue/excerpt.ts";
-import { dedented, plainText, unwrappedOutput } from "../dialogue/markup.ts";
+import { plainText, unwrappedOutput } from "../dialogue/markup.ts";
 import { spokenLength } from "../dialogue/pieces.ts";
 import { readText } from "../dialogue/prompts.ts";
 import type { Quote } from "../schema/outline.ts";
@@ -30,7 +30,7 @@ export function outputQuote(text: string, isSource = false): Quote {
     .filter(Boolean);
   const seen = new Set<string>();
   const shown: string[] = [];
-  for (const line of dedented(lines)) {
+  for (const line of lines) {
     if (!seen.has(line)) shown.push(clip(line, LONGEST_OUTPUT_LINE));
     else if (shown.at(-1) !== GAP) shown.push(GAP);
     seen.add(line);

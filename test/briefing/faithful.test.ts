@@ -197,11 +197,13 @@ test("quoted code, nested lists and a printed file keep their indentation, and a
     user("Use this:\njobs:\n  test:\n    os: linux"),
     assistant("Like so:\n```py\nif a:\n    b()\n```\n- One\n  - Its part"),
     bash("cd src\ncat a.py", "def f():\n    return 1"),
+    bash("git status --short", " M a.py\n M b.py"),
     bash("make", "built\n      a      b"),
   ]);
   expect(content).toContain("\n  jobs:\n    test:\n      os: linux");
   expect(content).toContain("\n  `if a:`\n      `b()`\n  - One\n    - Its part");
   expect(content).toContain("`cd src ⏎ cat a.py`: `def f(): ⏎     return 1`");
+  expect(content).toContain("` M a.py ⏎  M b.py`");
   expect(content).toContain("`built ⏎ a b`");
 });
 
@@ -214,7 +216,8 @@ test("a search that found nothing is no earlier failure", async () => {
   const { sections } = await briefed([
     user("Look."),
     bash('tsc | grep "a\\|b"', "(no output)", 1),
-    bash("./deploy", "(no output)", 1),
+    bash("ls grep.conf", "ls: no such file", 2),
+    bash("./deploy && ls out", "no key", 1),
     assistant("Nothing there."),
     user("Go on."),
     edit("a.ts"),
