@@ -218,11 +218,12 @@ test("a search that found nothing is no earlier failure", async () => {
     bash('tsc | grep "a\\|b"', "(no output)", 1),
     bash("ls grep.conf", "ls: no such file", 2),
     bash("./deploy && ls out", "no key", 1),
+    bash("./deploy", "done"),
     assistant("Nothing there."),
     user("Go on."),
     edit("a.ts"),
   ]);
-  expect(sections["Important Evidence"]).toContain("./deploy");
+  expect(sections["Important Evidence"]).toContain("./deploy && ls out");
   expect(sections["Important Evidence"]).not.toContain("grep");
 });
 
