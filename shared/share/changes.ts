@@ -21,6 +21,8 @@ const DIFF = [
   ...["-c", "diff.autoRefreshIndex=true", "-c", "diff.suppressBlankEmpty=false", "diff", "-U3", "--no-color"],
   ...["--no-ext-diff", "--no-textconv", "--no-renames", "--src-prefix=a/", "--dst-prefix=b/", "--ignore-submodules"],
 ];
+/** Git follows a binary file's new content with its old, which `git apply` does not need and nobody has screened. */
+const WITH_OLD_CONTENT = /(\nGIT binary patch\n[\s\S]*?\n\n)[\s\S]*?\n\n/g;
 
 export interface Work {
   changes: Changes;
@@ -157,7 +159,10 @@ async function diffByFile(
   if (byHeading.size !== paths.length) {
     throw new HandoffError("Files changed while the patch was being made. Pack again.", "changes_failed");
   }
-  return [...byHeading.values()].map((diff, position) => ({ path: paths[position] ?? "", diff }));
+  return [...byHeading.values()].map((diff, position) => ({
+    path: paths[position] ?? "",
+    diff: diff.replace(WITH_OLD_CONTENT, "$1"),
+  }));
 }
 
 /** Removed lines and the lines around a change leave the machine too, so they count. */

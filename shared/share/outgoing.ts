@@ -1,10 +1,11 @@
 // Gathers what a pack will hold, and the account of it that the sender is given.
 import { HandoffError, INVALID_INPUT } from "../base/errors.ts";
+import { printedLine } from "../base/installation.ts";
 import { loadSettings } from "../base/settings.ts";
 import { type ReadPacket, readPacketHead } from "../packet/read/head.ts";
 import { readMessages } from "../packet/read/messages.ts";
 import { formatRanges, parseSelection, type Range, rangesWithin } from "../packet/show/selection.ts";
-import { findById, openPacket } from "../packet/store/find.ts";
+import { findById, type OpenPacket, openPacket } from "../packet/store/find.ts";
 import { userRedactor } from "../redact/user-redactor.ts";
 import { collectChanges } from "./changes.ts";
 import { type CleanPacket, cleanPacket, type LoosePacket, learnFrom } from "./clean.ts";
@@ -55,6 +56,7 @@ export async function gatherOutgoing(
   // Values are learnt first, from the patch and from packets that were never redacted, so that they go from all.
   for (const packet of chain) if (!packet.head.policy.secrets_redacted) learnFrom(readMessages(packet), redactor);
   const work = options.changes ? await collectChanges(workspace, redactor, options) : null;
+  if (work) refuseOthersWork(workspace, newest, work.changes);
   const packets = chain.map((packet) => {
     const whole: LoosePacket = { head: packet.head, messages: () => readMessages(packet) };
     const ranges = packet === newest && drops.length > 0 ? drops : null;
@@ -75,6 +77,20 @@ export async function gatherOutgoing(
     changes: work?.changes ?? null,
   };
   return { contents, packets, patch: work?.patch ?? null, bundle: work?.bundle ?? null };
+}
+
+/** A packet opens from any worktree, but the work that is gathered is always this one's. */
+function refuseOthersWork(workspace: string, { entry, head }: OpenPacket, { branch }: Changes): void {
+  const { id, origin, worktree, removedWorktree } = entry;
+  const hasItsBranch = branch !== null && branch === head.facts?.git?.branch;
+  if (origin !== "local" || worktree === workspace || hasItsBranch) return;
+  const where = worktree ?? `${removedWorktree}, which has been removed`;
+  const problem = `Packet ${id} was exported in ${where}, and --changes would send the work in ${workspace} with it.`;
+  const remedy = worktree ? `add ${printedLine(["--cwd", worktree])}` : "check out its branch here";
+  throw new HandoffError(
+    `${problem} For the packet's own work, ${remedy}. For this work, export here first.`,
+    INVALID_INPUT,
+  );
 }
 
 async function withAncestors(workspace: string, newest: ReadPacket): Promise<ReadPacket[]> {

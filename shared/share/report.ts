@@ -56,7 +56,9 @@ export function unpackReport(workspace: string, file: string, unpacked: Unpacked
   ];
   if (!changes) return lines.join("\n");
   const outcome = applied
-    ? [`The work is on the new branch ${applied.branch}, in ${applied.worktree}. What was uncommitted still is.`]
+    ? [
+        `The work is on the new branch ${applied.branch}, in ${applied.worktree}. What the sender had not committed is uncommitted there too.`,
+      ]
     : howToApply(workspace, file, changes, unpacked);
   return [...lines, "", ...workSummary(changes), ...leftOut(changes), ...outcome].join("\n");
 }

@@ -8,6 +8,7 @@ import { handoff, run } from "../support/cli.ts";
 import { cloneOf, treeOf } from "../support/clones.ts";
 import { packetIn } from "../support/receiving.ts";
 import { git, repository, scratch, writeFiles } from "../support/scratch.ts";
+import { addWorktree } from "../support/tasks.ts";
 
 const [[, TOKEN]] = fakeTokens(3);
 
@@ -118,4 +119,30 @@ test("credential files are left out and named, and so is a file that repeats one
     { path: "config/master.key", reason: "files of this name hold credentials" },
     { path: "secrets/db.txt", reason: "files of this name hold credentials" },
   ]);
+});
+
+test("what a binary file held before it was changed or deleted is not sent", async () => {
+  const secret = Buffer.from(`\0token=${TOKEN}\n`);
+  const workspace = repository({ "changed.bin": secret, "deleted.bin": secret, "z.txt": "old\n" });
+  const clone = cloneOf(workspace);
+  writeFiles(workspace, { "changed.bin": Buffer.from([0, 1, 2]), "z.txt": "new\n" });
+  rmSync(join(workspace, "deleted.bin"));
+  await packetIn(workspace);
+  const { file } = await packPacket({ changes: true, base: "HEAD" }, { workspace });
+  const { patch_file } = await unpackPacket({ file, apply: true }, { workspace: clone });
+  expect(treeOf(clone)).toBe(treeOf(workspace));
+  expect(readFileSync(patch_file, "utf8").match(/^(?:literal|delta) \d+$/gm)).toEqual(["literal 3", "literal 0"]);
+});
+
+test("another worktree's packet is not packed with this one's work, unless its branch is here now", async () => {
+  const workspace = repository();
+  const side = addWorktree(workspace, "side");
+  const { packetId } = await packetIn(side);
+  writeFiles(workspace, { "private notes.md": "Not for this teammate.\n" });
+  const pack = () => handoff(["pack", packetId, "--changes"], { cwd: workspace });
+  expect(await pack()).toMatchObject({ code: 2, stderr: expect.stringContaining(`add --cwd ${side}`) });
+  git(workspace, "worktree", "remove", "--force", side);
+  expect((await pack()).stderr).toContain("which has been removed");
+  git(workspace, "switch", "-q", "side");
+  expect((await pack()).code).toBe(0);
 });
