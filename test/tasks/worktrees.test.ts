@@ -115,3 +115,14 @@ test("a finding needs no id or session, and is among a briefing's Next Steps", a
   );
   expect(JSON.stringify(packet)).not.toContain("not from the user");
 });
+
+test("a task on its way to another agent is not finished by a command that does not name it", async () => {
+  const main = await taskProject();
+  const linked = tasksIn(addWorktree(main.cwd, "api"));
+  await linked.ok.setHandoffState({ task_ref: "T2", objective: "Other" });
+  await main.ok.transferTask({ to: "codex" });
+  await linked.ok.updateTaskStatus({ status: "done" });
+  expect((await linked.call.updateTaskStatus({ status: "done" })).data.error).toBe(
+    "The only live task awaits codex. Name it with task_ref (--task-ref): T1.",
+  );
+});

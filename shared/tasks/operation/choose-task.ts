@@ -35,6 +35,11 @@ export function resolveOwnRef(call: Call, ref: string | undefined): string {
   const resolved = resolveRef(call, ref);
   if (ref !== undefined) return resolved;
   const task = requireTask(call.store, resolved);
+  const claim = liveClaim(call.store, resolved);
+  // Until its receiver reads the inbox, a transferred task has no home.
+  const isOnItsWay = claim && isAwaited(claim) && claim.worktree !== call.config.worktree;
+  if (isOnItsWay && tasksHere(call, [task]).length === 0 && allWorktrees(call.config.workspace).length > 1)
+    throw ambiguousTask(`The only live task awaits ${claim.agent}. Name it`, [task]);
   const place = task.target_worktree_path ?? homeOf(call.store, task, call.config.workspace);
   if (!place || tasksHere(call, [task]).length > 0 || isClaimedHere(call, task)) return resolved;
   throw ambiguousTask(`The only live task belongs in ${place}. Name it`, [task]);
