@@ -2,7 +2,6 @@
 // with all that it ignores, so each worktree also has a folder of hard links in the repository's store.
 import {
   copyFileSync,
-  existsSync,
   linkSync,
   lstatSync,
   mkdirSync,
@@ -15,7 +14,14 @@ import {
 import { dirname, join } from "node:path";
 import { makePrivateFolder, OWNER_ONLY_FILE, OWNER_ONLY_FOLDER, readTextFile } from "./files.ts";
 import { noteWorktrees } from "./past-worktrees.ts";
-import { allWorktrees, ownGitFolder, repositoryHome, resolveInside, STORE_FOLDER } from "./workspace.ts";
+import {
+  allWorktrees,
+  commonGitFolder,
+  ownGitFolder,
+  repositoryHome,
+  resolveInside,
+  STORE_FOLDER,
+} from "./workspace.ts";
 
 export interface Worktree {
   path: string;
@@ -39,7 +45,7 @@ const KEY_RADIX = 36;
 const COPY_TIME_SLACK_MS = 1;
 
 export function worktreesOf(workspace: string): Worktrees {
-  if (!ownGitFolder(workspace)) return { live: [], removed: [] };
+  if (!commonGitFolder(workspace)) return { live: [], removed: [] };
   const home = repositoryHome(workspace);
   const root = resolveInside(home, KEPT_FOLDER);
   const folders = new Map(root ? foldersIn(root).map((key) => [key, join(root, key)]) : []);
@@ -120,10 +126,9 @@ function linkOrCopy(file: string, copy: string): void {
 }
 
 function keyOf(worktree: string, home: string): string | null {
-  const own = ownGitFolder(worktree);
-  if (!own) return null;
   if (home === worktree) return FIRST_WORKTREE;
-  return existsSync(own) ? textOf(join(own, KEY_FILE)) : null;
+  const own = ownGitFolder(worktree);
+  return own && textOf(join(own, KEY_FILE));
 }
 
 function textOf(file: string): string | null {

@@ -51,8 +51,19 @@ export function primaryWorktree(workspace: string): string {
 
 /** Every worktree of the repository, `workspace` first. */
 export function allWorktrees(workspace: string): string[] {
-  const listed = new Set([workspace, primaryWorktree(workspace), ...linkedWorktrees(workspace)]);
+  const home = repositoryHome(workspace);
+  const first = existsSync(join(home, ".git")) ? [home] : usedAsWorktrees(home);
+  const listed = new Set([workspace, ...first, ...linkedWorktrees(workspace)]);
   return [...listed].filter((folder) => existsSync(folder));
+}
+
+/** People also stand in a bare clone's folder, or in one around it whose `.git` file leads there, and save things. */
+function usedAsWorktrees(bareClone: string): string[] {
+  const holdsOurFiles = (folder: string): boolean =>
+    [".handoff", ".handoffs"].some((name) => existsSync(join(folder, name)));
+  return [bareClone, dirname(bareClone)].filter(
+    (folder) => holdsOurFiles(folder) && commonGitFolder(folder) === bareClone,
+  );
 }
 
 /** All but the first, as git lists them. A folder may be gone. */
@@ -121,9 +132,11 @@ export function ownGitFolder(workspace: string): string | null {
   return resolve(workspace, readFileSync(marker, "utf8").replace("gitdir:", "").trim());
 }
 
+/** The git folder that all worktrees share. A bare clone with worktrees is its own. */
 export function commonGitFolder(workspace: string): string | null {
   const own = ownGitFolder(workspace);
-  if (!own) return null;
+  if (!own)
+    return ["worktrees", "objects", "HEAD"].every((name) => existsSync(join(workspace, name))) ? workspace : null;
   const pointer = join(own, "commondir");
   return existsSync(pointer) ? resolve(own, readFileSync(pointer, "utf8").trim()) : own;
 }

@@ -4,8 +4,9 @@ import { appendFileSync, existsSync, mkdirSync, statSync, writeFileSync } from "
 import { dirname, join, normalize } from "node:path";
 import { userConfigFolder } from "../base/environment.ts";
 import { explainDiskFailure, HandoffError } from "../base/errors.ts";
-import { OWNER_ONLY_FILE, OWNER_ONLY_FOLDER, readTextFile } from "../base/files.ts";
+import { fileStamp, OWNER_ONLY_FILE, OWNER_ONLY_FOLDER, readTextFile } from "../base/files.ts";
 import { whereWritable } from "../base/kept.ts";
+import { removedWorktrees } from "../base/past-worktrees.ts";
 import { allWorktrees, findWorkspace, primaryWorktree, repositoryHome } from "../base/workspace.ts";
 import { objectOf, parseJson } from "../schema/json.ts";
 import { MEMORY_FOLDER, makeStateSubfolder, STATE_FOLDER, statePath } from "./places.ts";
@@ -97,21 +98,14 @@ export function recordSaved(workspace: string, memory: Memory): boolean {
 
 /** For the paths that a teammate's patch changes, which the user may apply at any later time. */
 export function recordPatched(workspace: string, paths: readonly string[]): void {
-  const ids = paths.flatMap((path) => MEMORY_PATH.exec(path)?.[1] ?? []);
-  if (ids.length > 0)
-    appendIfWritable(
-      workspace,
-      ids.map((id) => `patched ${id}`),
-    );
+  const lines = paths.flatMap((path) => MEMORY_PATH.exec(path)?.[1] ?? []).map((id) => `patched ${id}`);
+  if (lines.length > 0) appendIfWritable(workspace, lines);
 }
 
 /** These never count as written by hand. */
 export function recordArrived(workspace: string, memories: readonly Memory[]): void {
-  if (memories.length > 0)
-    appendIfWritable(
-      workspace,
-      memories.map(({ content_hash }) => `arrived ${content_hash}`),
-    );
+  const lines = memories.map(({ content_hash }) => `arrived ${content_hash}`);
+  if (lines.length > 0) appendIfWritable(workspace, lines);
 }
 
 /** `memories` are those that the decision is about. */
@@ -126,10 +120,15 @@ export function recordDecision(workspace: string, decision: Decision, memories: 
 export function readTrust(workspace: string): Trust {
   const home = repositoryHome(workspace);
   // Release 0.1.0 kept a file for each worktree of a bare clone.
-  const earlier = primaryWorktree(workspace) === home ? [] : allWorktrees(workspace).sort();
-  const files = [...earlier, home].map(trustFile).filter(existsSync);
-  const stamp = files.map((file) => [file, statSync(file).size, statSync(file).ctimeMs].join(" ")).join("\n");
+  const isBare = primaryWorktree(workspace) !== home;
+  const filesOf = (folders: string[]): string[] => folders.map(trustFile).filter(existsSync);
+  const files = filesOf([...(isBare ? allWorktrees(workspace).sort() : []), home]);
+  const left = filesOf(isBare ? removedWorktrees(workspace) : []);
+  const stamp = [...files, ...left].map((file) => `${file} ${fileStamp(statSync(file))}`).join("\n");
   if (lastRead?.stamp === stamp) return lastRead.trust;
+  const linesIn = (file: string): string[] => readTextFile(file).split(/\r?\n/);
+  // Another repository may have stood at a removed worktree's path since, so no decision is taken from there.
+  const savedThere = left.flatMap(linesIn).filter((line) => line.startsWith("saved "));
   const trust: Trust = {
     decision: undefined,
     savedHashes: new Set(),
@@ -138,13 +137,7 @@ export function readTrust(workspace: string): Trust {
     arrivedHashes: new Set(),
     patchedIds: new Set(),
   };
-  lastRead = {
-    stamp,
-    trust: withLines(
-      trust,
-      files.flatMap((file) => readTextFile(file).split(/\r?\n/)),
-    ),
-  };
+  lastRead = { stamp, trust: withLines(trust, [...savedThere, ...files.flatMap(linesIn)]) };
   return trust;
 }
 

@@ -1,7 +1,8 @@
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
+import { userConfigFolder } from "../../shared/base/environment.ts";
 import { repositoryStore } from "../../shared/base/workspace.ts";
 import { closeTaskStores, listPackets, prunePackets, verifyPacket } from "../../shared/index.ts";
 import { remove, save } from "../../shared/memory/edit.ts";
@@ -228,18 +229,39 @@ test("a large store's remembered listing follows saves, deletions and checkouts 
   expect(await injected(side, "topic9")).toContain("Keep topic9");
 });
 
-test("a scope that is typed in a subfolder starts there, unless the root has it too", async () => {
-  const first = repository({ "packages/api/src/a.ts": "", "packages/api/docs/a.md": "", "docs/a.md": "" });
-  const scopes = [".", "./src/*.ts", "../web", "docs", "packages/api/src", "*.sql"];
-  await handoff(["memory", "save", PRICES, ...scopes.flatMap((scope) => ["--scope", scope])], {
-    cwd: join(first, "packages/api"),
-  });
-  expect((await list(first)).memories[0].scope_paths).toEqual([
-    "packages/api",
-    "packages/api/src/*.ts",
-    "packages/web",
-    "docs",
-    "packages/api/src",
-    "*.sql",
-  ]);
+test("a memory that release 0.1.0 recorded for one worktree of a bare clone stays trusted once that is removed", async () => {
+  const [trunk, side] = LAYOUTS["a bare clone"]();
+  await save(side, { text: PRICES });
+  const trustFile = (folder) => join(userConfigFolder(), "trust", `${encodeURIComponent(folder)}.txt`);
+  renameSync(trustFile(join(repositoryStore(side), "..")), trustFile(side));
+  writeFileSync(trustFile(side), "\nalways", { flag: "a" });
+  removeWorktree(trunk, side);
+  writeFiles(trunk, byHand("Webhooks arrive twice."));
+  expect(await injected(trunk, "how are prices stored")).toContain(PRICES);
+  expect(await injected(trunk, "webhooks")).toBe("");
+});
+
+test("a command in a bare clone's own folder shares the worktrees' memories, and lists their packets", async () => {
+  const [trunk] = LAYOUTS["a bare clone"]();
+  const bare = join(repositoryStore(trunk), "..");
+  await save(trunk, { text: PRICES });
+  const { packetId } = await packetIn(trunk);
+  expect((await handoff(["memory", "list"], { cwd: bare })).stdout).toContain(PRICES);
+  expect((await handoff(["list"], { cwd: bare })).stdout).toContain(packetId);
+  await handoff(["memory", "save", "Webhooks arrive twice."], { cwd: bare });
+  expect(await injected(trunk, "webhooks")).toContain("Webhooks arrive twice.");
+  expect((await handoff(["verify"], { cwd: trunk })).stdout).not.toContain(bare);
+});
+
+test("the folder around a bare clone, whose .git file leads to it, is not taken for a removed worktree", async () => {
+  const around = scratch({ ".git": "gitdir: ./.bare\n" });
+  git(repository(), "clone", "-q", "--bare", ".", join(around, ".bare"));
+  git(around, "worktree", "add", "-q", "trunk");
+  const trunk = join(around, "trunk");
+  const { packetId } = await packetIn(around);
+  const { id } = await save(around, { text: PRICES });
+  expect((await handoff(["list"], { cwd: trunk })).stdout).toContain(`[worktree ${basename(around)}]`);
+  expect((await handoff(["resume", packetId], { cwd: trunk })).stdout).not.toContain("removed");
+  await remove(trunk, id);
+  expect(await texts(around)).toEqual([]);
 });

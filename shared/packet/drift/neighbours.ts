@@ -2,7 +2,7 @@
 import { resolve } from "node:path";
 import { git } from "../../base/git.ts";
 import { worktreesOf } from "../../base/kept.ts";
-import { findWorkspace, portablePath } from "../../base/workspace.ts";
+import { findWorkspace, linkedWorktrees, portablePath, primaryWorktree } from "../../base/workspace.ts";
 import { GIT_DEADLINE_MS, OUR_PATHS, onlyOurRuleWasAdded } from "../../evidence/workspace/git-state.ts";
 import type { WorkFacts } from "../../schema/work-facts.ts";
 
@@ -24,9 +24,11 @@ export interface Neighbours {
 /** The other worktrees with uncommitted changes to a file that the session changed, or that is uncommitted here. */
 export async function compareNeighbours(workspace: string, facts: WorkFacts | null): Promise<Neighbours> {
   const root = findWorkspace(workspace);
+  // A bare clone's own folder has no files to change.
+  const checkouts = [primaryWorktree(root), ...linkedWorktrees(root)];
   const others = worktreesOf(root)
     .live.map(({ path }) => path)
-    .filter((path) => path !== root);
+    .filter((path) => path !== root && checkouts.includes(path));
   const neighbours: Neighbours = { overlaps: [], unknown: others.splice(WORKTREES_ASKED) };
   if (others.length === 0) return neighbours;
   const folder = resolve(workspace, facts?.session_folder ?? ".");
