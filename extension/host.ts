@@ -1,6 +1,8 @@
 import type * as ai from "@mariozechner/pi-ai";
 import type { BorderedLoader, ExtensionContext, ExtensionRunner } from "@mariozechner/pi-coding-agent";
 import { messageOf } from "../shared/base/errors.ts";
+import type { OperationContext } from "../shared/base/operation.ts";
+import { findWorkspace, openWorkspace } from "../shared/base/workspace.ts";
 import { inert } from "../shared/text/terminal.ts";
 
 /** The parts of the running Pi that the bundle cannot import for itself. */
@@ -8,6 +10,11 @@ export interface Host {
   ai: Pick<typeof ai, "completeSimple">;
   BorderedLoader: typeof BorderedLoader;
   ExtensionRunner: typeof ExtensionRunner;
+}
+
+export function operationContext({ cwd, sessionManager }: ExtensionContext): OperationContext {
+  const session = { id: sessionManager.getSessionId() };
+  return { workspace: findWorkspace(cwd), folder: openWorkspace(cwd), caller: "pi", session };
 }
 
 /** Shows one message. Print mode drops notifications, so there it goes to stderr. */

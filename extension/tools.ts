@@ -1,12 +1,12 @@
 // The operations that Pi's model may call. The build writes their listings to a file, as Pi's start must not load zod.
 import type { ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { type FieldSchema, fieldsOf, itemOf, type Operation, toolText } from "../shared/base/operation.ts";
-import { findWorkspace } from "../shared/base/workspace.ts";
 import { MEMORY_TOOLS } from "../shared/memory/operations.ts";
 import { evidenceOperation } from "../shared/packet/operations.ts";
 import { objectOf } from "../shared/schema/json.ts";
 import { searchTool } from "../shared/search/operations.ts";
 import { heldPacket } from "./compaction/held-packet.ts";
+import { operationContext } from "./host.ts";
 import { taskTool } from "./tasks/steps.ts";
 
 export interface ToolListing {
@@ -39,8 +39,7 @@ export async function callTool(
   const session = { id: ctx.sessionManager.getSessionId(), packet: held?.id };
   const namesHeld = held && objectOf(input).packet === held.citedAs;
   const result = await operation.call(namesHeld ? { ...objectOf(input), packet: held.id } : input, {
-    workspace: findWorkspace(ctx.cwd),
-    caller: "pi",
+    ...operationContext(ctx),
     signal,
     session,
   });

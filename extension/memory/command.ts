@@ -2,7 +2,6 @@ import { parseArgs } from "node:util";
 import type { ExtensionCommandContext } from "@mariozechner/pi-coding-agent";
 import { codeOf, HandoffError, INVALID_INPUT } from "../../shared/base/errors.ts";
 import type { OperationContext } from "../../shared/base/operation.ts";
-import { findWorkspace } from "../../shared/base/workspace.ts";
 import { suggest } from "../../shared/memory/filling/suggest.ts";
 import { keep } from "../../shared/memory/filling/suggestions.ts";
 import {
@@ -31,7 +30,7 @@ import {
 import type { Memory } from "../../shared/memory/record.ts";
 import { loadMemorySettings } from "../../shared/memory/settings.ts";
 import { inert } from "../../shared/text/terminal.ts";
-import { tell, unquoted } from "../host.ts";
+import { operationContext, tell, unquoted } from "../host.ts";
 import { choose } from "./offer.ts";
 
 const USAGE =
@@ -45,7 +44,7 @@ const CHOICES = 20;
 export async function runMemoryCommand(args: string, ctx: ExtensionCommandContext): Promise<void> {
   const [name = ""] = args.trim().split(/\s/, 1);
   const rest = args.trim().slice(name.length).trim();
-  const context: OperationContext = { workspace: findWorkspace(ctx.cwd), caller: "pi" };
+  const context = operationContext(ctx);
   if (name === "pin" || name === "unpin") return tell(ctx, await setPin(name, rest, context, ctx));
   if (name === "edit") return tell(ctx, await edit(rest, context, ctx));
   if (name !== "" && name !== "suggest") return tell(ctx, await answer(name, rest, context));

@@ -79,7 +79,7 @@ export function createInjector(): Injector {
       given.clear();
       if (!prompt) return undefined;
       if (!asked) asked = await askForTrust(workspace, ctx);
-      const content = (await notesFor(workspace, { prompt }, ctx)).notes?.text;
+      const content = (await notesFor(workspace, { prompt, folder: ctx.cwd }, ctx)).notes?.text;
       return content ? { message: { customType: MEMORY_MESSAGE_TYPE, content, display: true } } : undefined;
     },
     async onToolCall(workspace, event, ctx) {

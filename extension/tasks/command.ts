@@ -1,8 +1,8 @@
 // `/handoff-task [REF]`, or a step followed by its words.
 import type { ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { HandoffError, INVALID_INPUT } from "../../shared/base/errors.ts";
-import { findWorkspace } from "../../shared/base/workspace.ts";
 import { SEVERITIES } from "../../shared/tasks/vocabulary.ts";
+import { operationContext } from "../host.ts";
 import { runStep, type Step } from "./steps.ts";
 
 /** The field that a step's first word gives. What follows is its text. */
@@ -19,8 +19,7 @@ const FIRST_WORD: Record<string, "task" | "id" | "to"> = {
 };
 
 export function runCommand(args: string, steps: string[], ctx: ExtensionContext): Promise<string> {
-  const session = { id: ctx.sessionManager.getSessionId() };
-  return runStep(typedStep(args, steps), { workspace: findWorkspace(ctx.cwd), caller: "pi", session });
+  return runStep(typedStep(args, steps), operationContext(ctx));
 }
 
 function typedStep(args: string, steps: string[]): Step {

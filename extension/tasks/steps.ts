@@ -1,6 +1,7 @@
 // The tool and the command share these steps. Each is one of the task operations, with most fields filled in.
 
-import { basename, isAbsolute } from "node:path";
+import { existsSync } from "node:fs";
+import { basename, isAbsolute, resolve } from "node:path";
 import * as z from "zod";
 import { HandoffError, INVALID_INPUT } from "../../shared/base/errors.ts";
 import { defineOperation, type OperationContext } from "../../shared/base/operation.ts";
@@ -81,7 +82,7 @@ export const taskTool = defineOperation({
 
 export async function runStep(
   { op, passed, ...given }: Step,
-  { workspace, session }: OperationContext,
+  { workspace, folder = workspace, session }: OperationContext,
 ): Promise<string> {
   const named = given.task || undefined;
   const task_ref = op === "start" ? named : (named ?? (await standingIn(workspace)).ref);
@@ -138,7 +139,7 @@ export async function runStep(
     case "complete":
       return run(nextActions, { ...target, operation: "complete", action_id: id() }, () => "Completed.");
     case "finding": {
-      const place = placeOf(needed(given.file, "finding needs a file and text."), workspace);
+      const place = placeOf(needed(given.file, "finding needs a file and text."), workspace, folder);
       const finding = { ...place, severity: given.severity ?? "medium", description: text() };
       const request = { ...target, operation: "record", ...finding };
       return run(reviewFindings, request, (data) => `Added finding ${data.finding?.finding_id} (${finding.severity}).`);
@@ -175,9 +176,11 @@ function needed<Value>(value: Value | null | undefined, message: string): Value 
 }
 
 /** A finding's file, as in `src/cart.ts:12`. It is stored relative to the repository. */
-function placeOf(file: string, workspace: string): { file_path: string; line_start?: number } {
+function placeOf(file: string, workspace: string, folder: string): { file_path: string; line_start?: number } {
   const [, path = file, line] = /^@?(.+?)(?::([1-9]\d*))?$/.exec(file) ?? [];
-  const file_path = isAbsolute(path) && isWithin(workspace, path) ? portablePath(workspace, path) : path;
+  const inFolder = resolve(folder, path);
+  const isThere = (isAbsolute(path) || existsSync(inFolder)) && isWithin(workspace, inFolder);
+  const file_path = (isThere && portablePath(workspace, inFolder)) || path;
   return { file_path, line_start: line ? Number(line) : undefined };
 }
 

@@ -50,7 +50,7 @@ function occasionOf(moment: Moment, cwd: string): Occasion | undefined {
   }
   // A notice that comes as a prompt would use up the memories that the user's own words are due.
   const prompt = moment.kind === "prompt" ? splitPluginText(moment.prompt).typed : "";
-  return prompt === "" ? undefined : { prompt };
+  return prompt === "" ? undefined : { prompt, folder: cwd };
 }
 
 async function noticesAtStart(workspace: string): Promise<string[]> {

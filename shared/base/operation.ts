@@ -22,6 +22,8 @@ export interface ToolCall {
 export interface OperationContext {
   /** The real path of the workspace. */
   workspace: string;
+  /** The real path of the folder that the caller stands in, where that need not be the process's own. */
+  folder?: string;
   /** A remote caller's paths must stay inside the workspace; a person at the shell may name any file. */
   caller: "cli" | "library" | "mcp" | "pi";
   /** Program-wide flags such as `--state-dir`, by their camel-case names. */

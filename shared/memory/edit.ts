@@ -139,6 +139,11 @@ async function cleaned(workspace: string, input: SaveInput): Promise<{ draft: Dr
   const text = clean(input.text);
   const tags = union([(input.tags ?? []).map(clean).filter(Boolean)]);
   const scopes = (input.scope_paths ?? []).map((scope) => clean(projectRelative(workspace, scope))).filter(Boolean);
+  const outside = scopes.find((scope) => scope.split("/")[0] === "..");
+  if (outside) {
+    const problem = `The scope ${outside} leads out of ${workspace}, so no file could match it.`;
+    throw new HandoffError(`${problem} Nothing was saved. Name a folder or a file inside it.`, INVALID_INPUT);
+  }
   return {
     draft: {
       text,

@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import * as z from "zod";
 import { HandoffError, INVALID_INPUT } from "../base/errors.ts";
 import { defineOperation, type Operation, type OperationContext } from "../base/operation.ts";
+import { typedPath } from "../base/typed-path.ts";
 import { allWorktrees, findWorkspace, isWithin, openWorkspace } from "../base/workspace.ts";
 import { grouped } from "../text/plural.ts";
 import { cleanup } from "./cleanup.ts";
@@ -20,7 +21,6 @@ import {
 } from "./present.ts";
 import { list, query } from "./recall.ts";
 import { LABEL_LIMIT, LIST_LIMIT, MEMORY_KINDS, TEXT_LIMIT } from "./record.ts";
-import { scopeTypedIn } from "./scope.ts";
 import { updateMemorySettings } from "./settings.ts";
 import { recordDecision } from "./trust.ts";
 
@@ -59,7 +59,7 @@ export const saveOperation = defineOperation({
   }),
   run(input, context) {
     const workspace = projectOf(input.project_dir, context);
-    return save(workspace, withScopesAsMeant(input, { ...context, workspace }));
+    return save(workspace, { ...input, scope_paths: typedPaths({ ...context, workspace }, input.scope_paths) });
   },
   cli: {
     name: "save",
@@ -97,7 +97,10 @@ export const queryOperation = defineOperation({
     mark_injected: z.boolean().default(true).describe("Record the results as given"),
     ...project,
   }),
-  run: (input, context) => query(projectOf(input.project_dir, context), input),
+  run(input, context) {
+    const workspace = projectOf(input.project_dir, context);
+    return query(workspace, { ...input, file_paths: typedPaths({ ...context, workspace }, input.file_paths) });
+  },
   cli: {
     name: "query",
     positionals: ["text"],
@@ -144,9 +147,9 @@ export const editOperation = defineOperation({
     })
     .refine(
       ({ text, kind, tags, scope_paths }) => Boolean(text ?? kind ?? tags ?? scope_paths),
-      "give the new text, or a kind, tags or scopes",
+      "Give the new text, or a kind, tags or scopes",
     ),
-  run: (input, context) => change(context.workspace, withScopesAsMeant(input, context)),
+  run: (input, context) => change(context.workspace, { ...input, scope_paths: typedPaths(context, input.scope_paths) }),
   cli: {
     name: "edit",
     positionals: ["id", "text"],
@@ -239,7 +242,7 @@ export const trustOperation = defineOperation({
       always: z.boolean().default(false).describe("Also those that git brings later, from any branch"),
       revoke: z.boolean().default(false).describe("Inject only those saved on this machine"),
     })
-    .refine(({ always, revoke }) => !(always && revoke), "give always or revoke, not both"),
+    .refine(({ always, revoke }) => !(always && revoke), "Give always or revoke, not both"),
   async run({ always, revoke }, { workspace }) {
     const granted = always ? "always" : "trusted";
     recordDecision(workspace, revoke ? "declined" : granted, (await list(workspace)).memories);
@@ -287,11 +290,6 @@ function projectOf(projectDir: string | undefined, { workspace, caller }: Operat
   return home && !(isRepository && isWithin(home, root)) ? home : root;
 }
 
-/** A person or an agent stands in a folder. A program's own says nothing of its scopes. */
-function withScopesAsMeant<Input extends { scope_paths?: string[] }>(
-  input: Input,
-  { workspace, caller }: OperationContext,
-): Input {
-  if (!input.scope_paths || caller === "library") return input;
-  return { ...input, scope_paths: input.scope_paths.map((scope) => scopeTypedIn(process.cwd(), workspace, scope)) };
+function typedPaths(context: OperationContext, paths: string[] | undefined): string[] | undefined {
+  return paths?.map((path) => typedPath(context, path));
 }

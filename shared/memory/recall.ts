@@ -35,8 +35,8 @@ export interface MemoryList {
   damaged: DamagedFile[];
 }
 
-/** What the agent is about to work on. */
-export type Occasion = { prompt: string } | { files: readonly string[] };
+/** What the agent is about to work on. `folder` is where its session runs. */
+export type Occasion = { prompt: string; folder?: string } | { files: readonly string[] };
 
 /** Returns false when the session has the memory already, and otherwise records that it now does. */
 export type Claim = (memory: Memory, note: string) => boolean;
@@ -107,6 +107,7 @@ export async function recall(workspace: string, occasion: Occasion, claim: Claim
   const pinned = new Set(pinsOf(store, trust).given.map(({ content_hash }) => content_hash));
   const matches = await searchMemories(store, {
     text: "prompt" in occasion ? occasion.prompt : "",
+    folder: "prompt" in occasion ? occasion.folder : undefined,
     files: "files" in occasion ? occasion.files : [],
     minScore: settings.memory_query_min_score,
     unasked: true,

@@ -1,7 +1,6 @@
 // A scope is a folder, a file or a glob, relative to the workspace.
-import { existsSync } from "node:fs";
-import { isAbsolute, join, posix } from "node:path";
-import { isWithin, portablePath, resolveInside } from "../base/workspace.ts";
+import { isAbsolute, posix } from "node:path";
+import { portablePath, resolveInside } from "../base/workspace.ts";
 
 type Matcher = (path: string) => boolean;
 
@@ -16,15 +15,6 @@ export function projectRelative(workspace: string, path: string): string {
   const relative = real === null ? given.replaceAll("\\", "/") : portablePath(workspace, real) || ".";
   // Last, because the disk answers in its own form, which on macOS is often NFD.
   return relative && posix.normalize(relative.normalize("NFC"));
-}
-
-/** A scope that was typed in a subfolder starts there if it is `.`, leads up, or names what only that folder has. */
-export function scopeTypedIn(folder: string, workspace: string, scope: string): string {
-  const given = scope.trim().replaceAll("\\", "/");
-  if (given === "" || isAbsolute(given) || !isWithin(workspace, folder) || folder === workspace) return scope;
-  const [first = ""] = posix.normalize(given).split("/");
-  const isHere = /^\.\.?$/.test(first) || (existsSync(join(folder, first)) && !existsSync(join(workspace, first)));
-  return isHere ? posix.join(portablePath(workspace, folder), given) : scope;
 }
 
 /** Those of `scopes` that hold one of `paths`, which are relative already. */

@@ -1,5 +1,5 @@
 // BM25 ranks the memories. Whether one is worth giving at all goes by the proof that it is about the query.
-import { posix } from "node:path";
+import { isAbsolute, posix } from "node:path";
 import { bm25, type Occurrences } from "../text/bm25.ts";
 import { head, tail } from "../text/clip.ts";
 import { analyseQuery, type Query } from "./clues.ts";
@@ -15,6 +15,8 @@ export interface Search {
   text: string;
   files: readonly string[];
   tool?: string;
+  /** Where the text was typed. A path in it may start there, or at the root. */
+  folder?: string;
   minScore: number;
   /** Nobody asked, so a memory must be clearly about the text, or be scoped to or name one of the files. */
   unasked?: boolean;
@@ -36,7 +38,7 @@ export async function searchMemories(current: Store, search: Search): Promise<Ma
   const store = { ...current };
   const text = withinLimit(search.text);
   const files = search.files.map((file) => projectRelative(store.workspace, file));
-  const inScope = await slotsInScope(store, files, text);
+  const inScope = await slotsInScope(store, [...files, ...pathsNamed(store.workspace, text, search.folder)]);
   if (search.unasked) for (const slot of slotsNaming(store, files)) inScope.add(slot);
   const query = await analyseQuery([text, ...files.map((file) => posix.parse(file).name)].join(" "), search.tool);
   const found = findClues(store, query);
@@ -106,10 +108,17 @@ const slotsByScope = derivedFromEntries((entries) => {
   return slots;
 });
 
-/** The memories with a scope that holds one of the files, or a path that the text names. */
-async function slotsInScope({ workspace, entries }: Store, files: string[], text: string): Promise<Set<number>> {
-  const mentioned = mentionedPaths(text).slice(0, LIST_LIMIT);
-  const paths = [...files, ...mentioned.map((path) => projectRelative(workspace, path))];
+function pathsNamed(workspace: string, text: string, folder = workspace): string[] {
+  const paths = mentionedPaths(text)
+    .slice(0, LIST_LIMIT)
+    .map((path) => projectRelative(workspace, path));
+  if (paths.length === 0 || folder === workspace) return paths;
+  const subfolder = projectRelative(workspace, folder);
+  return [...paths, ...paths.map((path) => (isAbsolute(path) ? path : posix.join(subfolder, path)))];
+}
+
+/** The memories with a scope that holds one of the paths. */
+async function slotsInScope({ workspace, entries }: Store, paths: string[]): Promise<Set<number>> {
   if (paths.length === 0) return new Set();
   const slots = slotsByScope(entries);
   const scopes = await scopesHolding(workspace, slots.keys(), paths);

@@ -33,7 +33,7 @@ test("save --pin, unpin, pin and edit change what is given, and an unpinned file
   expect(await project.prompt("hello")).toContain("\n- (In web) Use bun.\n</project-notes>");
   expect(await cli("memory", "edit", id)).toMatchObject({
     code: 2,
-    stderr: expect.stringContaining("give the new text"),
+    stderr: expect.stringContaining("Give the new text"),
   });
 });
 

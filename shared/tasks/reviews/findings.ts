@@ -3,6 +3,7 @@ import { withoutBlanks } from "../../base/blanks.ts";
 import { describeIssues } from "../../base/errors.ts";
 import type { CallOptions } from "../../base/library-call.ts";
 import { isToolCall } from "../../base/operation.ts";
+import { typedPath } from "../../base/typed-path.ts";
 import { type Head, headOf } from "../git.ts";
 import { type Call, invalidInput, requireFields } from "../operation/call.ts";
 import { resolveAnyRef } from "../operation/choose-task.ts";
@@ -115,7 +116,8 @@ export function listReviewFindings(
 
 function recordOne(call: Call, input: Request): Promise<Outcome<FindingsData>> {
   requireFields(input, "record a finding", "severity", "file_path", "description");
-  const item = parseFinding(input, "");
+  const file_path = call.context.caller === "cli" ? typedPath(call.context, input.file_path) : input.file_path;
+  const item = parseFinding({ ...input, file_path }, "");
   return writeBeforeStart(call, input, (store, by) => {
     const [finding, { reopened }] = storeFinding(store, by, input, item);
     const data = reopened ? { finding, reopened } : { finding };
