@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { basename, isAbsolute, resolve } from "node:path";
 import * as z from "zod";
 import { HandoffError, INVALID_INPUT } from "../../shared/base/errors.ts";
-import { defineOperation, type OperationContext } from "../../shared/base/operation.ts";
+import { defineOperation, type OperationContext, toolText } from "../../shared/base/operation.ts";
 import { allWorktrees, isWithin, portablePath } from "../../shared/base/workspace.ts";
 import { loadRedactor } from "../../shared/redact/user-redactor.ts";
 import { integerOf } from "../../shared/schema/json.ts";
@@ -23,9 +23,6 @@ import {
   transferTask,
   updateTaskStatus,
 } from "../../shared/tasks/api.ts";
-import { claimText } from "../../shared/tasks/claims/claims.ts";
-import { inboxText } from "../../shared/tasks/claims/inbox.ts";
-import { transferText } from "../../shared/tasks/claims/transfers.ts";
 import { headOf } from "../../shared/tasks/git.ts";
 import type { TaskOperation } from "../../shared/tasks/operation/define.ts";
 import { envelopeText } from "../../shared/tasks/operation/envelope.ts";
@@ -94,11 +91,11 @@ export async function runStep(
   const run = async <Input extends z.ZodObject, Data>(
     { operation }: { operation: TaskOperation<Input, Data> },
     input: object,
-    show: (data: Data) => string,
+    show?: (data: Data) => string,
   ): Promise<string> => {
     const envelope = await operation.call(input, { workspace, caller: "pi", session });
     if (!envelope.ok) throw new HandoffError(envelope.data.error, envelope.data.code);
-    return envelopeText(envelope, show);
+    return show ? envelopeText(envelope, show) : toolText(operation, envelope);
   };
 
   switch (op) {
@@ -106,10 +103,10 @@ export async function runStep(
       return run(listTasks, {}, (data) => (data.tasks.length > 0 ? taskListText(data) : NO_TASK));
     case "start":
       needed(task_ref, "start needs a ref and an objective.");
-      return run(setHandoffState, { ...target, objective: text() }, () => `Started ${task_ref}.`);
+      return run(setHandoffState, { ...target, objective: text() });
     case "done":
       needed(task_ref, "Name the task: /handoff-task done REF");
-      return run(updateTaskStatus, { ...target, status: "done" }, () => `${task_ref} is done.`);
+      return run(updateTaskStatus, { ...target, status: "done" });
     case "search":
       return run(searchHandoff, { task_ref, queries: [text()], limit: SEARCH_HITS }, ({ results }) => {
         const lines = results.map((hit) => `${hit.record_type} #${hit.record_id}: ${hit.snippet}`);
@@ -120,51 +117,40 @@ export async function runStep(
       const redact = await loadRedactor();
       const decision = oneLine(redact(text()).text, DECISION_ID_CHARACTERS);
       const rationale = decision === text() ? undefined : text();
-      return run(recordEvent, { ...target, event_kind: "decision", decision, rationale }, () => "Recorded.");
+      return run(recordEvent, { ...target, event_kind: "decision", decision, rationale });
     }
     case "test":
-      return run(recordEvent, { ...target, event_kind: "test_result", command: text(), passed }, () => "Recorded.");
-    case "blocker": {
-      const event = { ...target, event_kind: "blocker", operation: "add", description: text() };
-      return run(recordEvent, event, ({ blocker }) => `Added blocker #${blocker?.id}.`);
-    }
-    case "resolve": {
-      const event = { ...target, event_kind: "blocker", operation: "resolve", blocker_id: id() };
-      return run(recordEvent, event, () => "Resolved.");
-    }
-    case "action": {
-      const request = { ...target, operation: "add", action: text() };
-      return run(nextActions, request, ({ action }) => `Added action #${action?.id}.`);
-    }
+      return run(recordEvent, { ...target, event_kind: "test_result", command: text(), passed });
+    case "blocker":
+      return run(recordEvent, { ...target, event_kind: "blocker", operation: "add", description: text() });
+    case "resolve":
+      return run(recordEvent, { ...target, event_kind: "blocker", operation: "resolve", blocker_id: id() });
+    case "action":
+      return run(nextActions, { ...target, operation: "add", action: text() });
     case "complete":
-      return run(nextActions, { ...target, operation: "complete", action_id: id() }, () => "Completed.");
+      return run(nextActions, { ...target, operation: "complete", action_id: id() });
     case "finding": {
       const place = placeOf(needed(given.file, "finding needs a file and text."), workspace, folder);
       const finding = { ...place, severity: given.severity ?? "medium", description: text() };
-      const request = { ...target, operation: "record", ...finding };
-      return run(reviewFindings, request, (data) => `Added finding ${data.finding?.finding_id} (${finding.severity}).`);
+      return run(reviewFindings, { ...target, operation: "record", ...finding });
     }
     case "fixed": {
       const finding_id = needed(given.id, "fixed needs a finding's id, as the task's state shows it.");
       const proof = { resolution_notes: text(), verified_commit_sha: (await headOf(workspace)).commit };
-      return run(
-        reviewFindings,
-        { ...target, operation: "update", status: "fixed", finding_id, ...proof },
-        () => `${finding_id} is fixed.`,
-      );
+      return run(reviewFindings, { ...target, operation: "update", status: "fixed", finding_id, ...proof });
     }
     case "claim":
-      return run(claimTask, holder, claimText);
+      return run(claimTask, holder);
     case "release":
-      return run(releaseClaim, holder, claimText);
+      return run(releaseClaim, holder);
     case "transfer": {
       const to = receiverNamed(needed(given.to, "transfer needs the name of the agent to send it to."), workspace);
-      return run(transferTask, { ...holder, to, note: given.text }, transferText);
+      return run(transferTask, { ...holder, to, note: given.text });
     }
     case "inbox":
-      return run(readInbox, { agent: holder.agent }, inboxText);
+      return run(readInbox, { agent: holder.agent });
     case "decline":
-      return run(declineTransfer, { ...holder, task_ref: named, reason: text() }, transferText);
+      return run(declineTransfer, { ...holder, task_ref: named, reason: text() });
     default:
       return run(getHandoffState, { task_ref }, (state) => (state.active || task_ref ? stateText(state) : NO_TASK));
   }

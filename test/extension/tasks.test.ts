@@ -31,8 +31,8 @@ describe.each(PI_LINES)("$name", (line) => {
     expect(await pi.command("/handoff-task start T1 Add the login form")).toEqual(["Started T1."]);
     await pi.prompt("Work");
     expect(project.requests[2].messages.filter(({ role }) => role === "tool").map(({ content }) => content)).toEqual([
-      "Added blocker #1.",
-      "Recorded.",
+      "Added blocker #1 to T1.",
+      "Recorded the failed test in T1.",
       "Task T1 has no action 9. Read the task to see its ids.",
     ]);
     expect(await pi.command("/handoff-task")).toEqual([
@@ -99,7 +99,7 @@ describe.each(PI_LINES)("$name", (line) => {
     await here.command("/handoff-task start T1 Add the login form");
     expect(await here.command("/handoff-task claim")).toEqual([expect.stringMatching(/^pi holds T1 until /)]);
     await here.prompt("Review");
-    expect(results(sender)).toEqual(["Added finding F-1 (high)."]);
+    expect(results(sender)).toEqual(["Finding F-1 (high) of T1 is open."]);
     expect(await here.command("/handoff-task transfer pi")).toEqual([
       "pi is your own name. Say which worktree's: pi@api.",
     ]);
@@ -110,7 +110,11 @@ describe.each(PI_LINES)("$name", (line) => {
     expect(noticesIn(receiver.requests[0])).toEqual([expect.stringMatching(/is T1 .* unread is in your inbox/)]);
     expect(results(receiver)[0]).toMatch(/- F-1 \(high\) src\/a.ts:3: Leaks\n\nNote:\n.*\nMind the leak/);
     commitFiles(other, { "src/a.ts": "" });
-    expect(await there.command("/handoff-task fixed F-1 Closed the handle")).toEqual(["F-1 is fixed."]);
-    expect(await there.command("/handoff-task finding README.md Out of date")).toEqual(["Added finding F-2 (medium)."]);
+    expect(await there.command("/handoff-task fixed F-1 Closed the handle")).toEqual([
+      "Finding F-1 (high) of T1 is fixed.",
+    ]);
+    expect(await there.command("/handoff-task finding README.md Out of date")).toEqual([
+      "Finding F-2 (medium) of T1 is open.",
+    ]);
   });
 });

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import * as api from "../../shared/tasks/api.ts";
 import { liveTaskSummary } from "../../shared/tasks/live-summary.ts";
 import { handoff } from "../support/cli.ts";
 import { assistant, piRecords, readPacket, sessionFile, user } from "../support/pi-session.ts";
@@ -125,4 +126,24 @@ test("a task on its way to another agent is not finished by a command that does 
   expect((await linked.call.updateTaskStatus({ status: "done" })).data.error).toBe(
     "The only live task awaits codex. Name it with task_ref (--task-ref): T1.",
   );
+});
+
+test("an everyday write says in one line what it did, and to which task", async () => {
+  const { cwd } = await taskProject();
+  const said = async ({ operation }, input) =>
+    operation.present(await operation.call(input, { workspace: cwd, caller: "library" }));
+  expect([
+    await said(api.setHandoffState, { focus: "The form" }),
+    await said(api.nextActions, { operation: "add", action: "Cover it" }),
+    await said(api.nextActions, { operation: "complete", action_id: 1 }),
+    await said(api.recordEvent, { event_kind: "decision", decision: "rotate" }),
+    await said(api.updateTaskStatus, { status: "review" }),
+  ]).toEqual([
+    "Changed T1, which is now at revision 1.",
+    "Added action #1 to T1.",
+    "Action #1 of T1 is done.",
+    "Recorded the decision in T1.",
+    "T1 is in review.",
+  ]);
+  expect(await said(api.nextActions, { operation: "list" })).toContain("action: Cover it");
 });

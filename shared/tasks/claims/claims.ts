@@ -130,7 +130,7 @@ function changed(operation: string, claim: Claim): Change<ClaimData> {
   return { data: { claim: claimView(claim) }, entity: "claim", operation, ids: [claim.id] };
 }
 
-export function claimText({ claim, taken_over_from }: ClaimData): string {
+function claimText({ claim, taken_over_from }: ClaimData): string {
   if (claim.status !== "active") return `${claim.agent} released ${claim.task_ref}.`;
   const takeover = taken_over_from ? ` The lease of ${taken_over_from} had run out.` : "";
   return `${claim.agent} holds ${claim.task_ref} until ${claim.lease_expires_at}.${takeover}`;

@@ -150,7 +150,7 @@ function openWorkOf(summary: TaskSummary): OpenWork[] {
   })).filter(({ total }) => total > 0);
 }
 
-export function inboxText({ agent, items, timed_out, has_more }: InboxData): string {
+function inboxText({ agent, items, timed_out, has_more }: InboxData): string {
   if (items.length === 0) return timed_out ? `Nothing new arrived for ${agent} in time.` : `Nothing awaits ${agent}.`;
   return [...items.flatMap(itemParts), ...(has_more ? ["More is waiting. Read the inbox again."] : [])].join("\n\n");
 }

@@ -197,7 +197,7 @@ async function move(
   return outcome;
 }
 
-export function transferText({ id, to, declined, claim, taken_from }: TransferData): string {
+function transferText({ id, to, declined, claim, taken_from }: TransferData): string {
   if (declined) return claim ? `Declined ${id}. ${to} holds it again.` : `Declined ${id}. Nobody holds it now.`;
   const force = taken_from ? `, taking it from ${taken_from}` : "";
   const place = claim?.worktree ? ` in ${claim.worktree}` : "";

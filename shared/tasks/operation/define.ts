@@ -38,8 +38,8 @@ interface Declaration<Input extends z.ZodObject, Data>
   /** mcp-agent-handoff takes this tool's fields inside one object of this name. Both shapes work. */
   nestedUnder?: string;
   run: Handler<z.output<Input>, Data>;
-  /** Without it, the data is shown as an outline. */
-  text?(data: NoInfer<Data>): string;
+  /** Where it gives no text, the data is shown as an outline. */
+  text?(data: NoInfer<Data>): string | undefined;
   /** A successful call for which the CLI still exits 1. */
   refuses?(data: NoInfer<Data>): boolean;
 }

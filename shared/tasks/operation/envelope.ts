@@ -102,11 +102,9 @@ export function failure(tool: string, error: unknown, input: unknown, { caller }
 }
 
 /** An envelope for people. */
-export function envelopeText<Data>(
-  envelope: Envelope<Data>,
-  text: (data: Data) => string = (data) => outline(data).join("\n"),
-): string {
-  const lines = [envelope.ok ? text(envelope.data) : `Failed (${envelope.data.code}): ${envelope.data.error}`];
+export function envelopeText<Data>(envelope: Envelope<Data>, text?: (data: Data) => string | undefined): string {
+  const worded = (data: Data): string => text?.(data) ?? outline(data).join("\n");
+  const lines = [envelope.ok ? worded(envelope.data) : `Failed (${envelope.data.code}): ${envelope.data.error}`];
   for (const warning of envelope.warnings ?? []) {
     lines.push(warning === SHORTENED ? "Long text may be cut; --detail full shows it whole." : `Warning: ${warning}`);
   }

@@ -43,6 +43,11 @@ export const nextActions = defineTask({
     if (input.operation === "list") return listActions(call, input);
     return input.operation === "add" ? addAction(call, input) : changeAction(call, input);
   },
+  text({ operation, action }) {
+    if (!action) return undefined;
+    const { id, task_ref, status } = action;
+    return operation === "add" ? `Added action #${id} to ${task_ref}.` : `Action #${id} of ${task_ref} is ${status}.`;
+  },
 });
 
 function addAction(call: Call, input: Request): Promise<Outcome<ActionsData>> {

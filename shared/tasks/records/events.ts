@@ -81,6 +81,7 @@ export const recordEvent = defineTask({
     const recorders = { decision: recordDecision, test_result: recordTest, blocker: recordBlocker };
     return recorders[event.event_kind](call, event);
   },
+  text: eventText,
 });
 
 export const getVerifiedTests = defineTask({
@@ -161,6 +162,14 @@ function recordBlocker(call: Call, event: Event): Promise<Outcome<EventData>> {
         : update(store, "blockers", requireRow(store, "blockers", "blocker", blocker_id, by.task_ref), state);
     return { data: { operation, blocker }, entity: "blocker", operation, ids: [blocker.id] };
   });
+}
+
+function eventText({ decision, test, blocker, operation }: EventData): string | undefined {
+  if (decision) return `Recorded the decision in ${decision.task_ref}.`;
+  if (test) return `Recorded the ${test.passed ? "passed" : "failed"} test in ${test.task_ref}.`;
+  if (!blocker) return undefined;
+  const { id, task_ref, status } = blocker;
+  return operation === "add" ? `Added blocker #${id} to ${task_ref}.` : `Blocker #${id} of ${task_ref} is ${status}.`;
 }
 
 function verdictLine(output: string): string {

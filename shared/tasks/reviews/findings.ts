@@ -105,6 +105,8 @@ export const reviewFindings = defineTask({
     const handlers = { record: recordOne, batch_record: recordBatch, update: updateFinding, list: listFindings };
     return handlers[input.operation](call, input);
   },
+  text: ({ finding }) =>
+    finding && `Finding ${finding.finding_id} (${finding.severity}) of ${finding.task_ref} is ${finding.status}.`,
 });
 
 export function listReviewFindings(

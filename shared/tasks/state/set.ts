@@ -35,6 +35,8 @@ interface StatusData {
   active?: ActiveTask;
 }
 
+const STATUS_WORDS = { in_progress: "in progress", blocked: "blocked", review: "in review", done: "done" };
+
 export const setHandoffState = defineTask({
   name: "set_handoff_state",
   heading: "State",
@@ -87,6 +89,10 @@ export const setHandoffState = defineTask({
       return { ...change, operation: "insert", data: { inserted: true, active: activeView(call.config, created) } };
     });
   },
+  text: ({ inserted, active }) =>
+    inserted
+      ? `Started ${active.task_ref}.`
+      : `Changed ${active.task_ref}, which is now at revision ${active.revision}.`,
 });
 
 export const updateTaskStatus = defineTask({
@@ -118,6 +124,7 @@ export const updateTaskStatus = defineTask({
       const active = activeView(call.config, updateTask(store, task, expected, { status }, by));
       return { ...change, data: { status, updated_scope: "active", active } };
     }),
+  text: ({ status, active }) => `${active?.task_ref ?? "The archived task"} is ${STATUS_WORDS[status]}.`,
 });
 
 /** Programs name the task in its field, and are promised the guard. Any other caller means the task as it stands. */
