@@ -1,5 +1,5 @@
 import { count } from "../shared/text/plural.ts";
-import { scrollsIf, textBox } from "../shared/view/box.ts";
+import { scrollsIf, textBox } from "../shared/view/text-parts.ts";
 import { type Children, h } from "../shared/view/tree.ts";
 import { type DiffLine, splitBefore, splitByFile } from "./change.ts";
 

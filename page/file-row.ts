@@ -2,12 +2,11 @@
 import { oneLine } from "../shared/text/clip.ts";
 import { count } from "../shared/text/plural.ts";
 import { fileAddress } from "../shared/view/addresses.ts";
-import { textBox } from "../shared/view/box.ts";
 import { commandOf } from "../shared/view/call-text.ts";
 import { withCodeSpans } from "../shared/view/markdown.ts";
 import type { PageData, PageFile } from "../shared/view/page-data.ts";
-import { pathText } from "../shared/view/path-text.ts";
 import type { Step } from "../shared/view/steps.ts";
+import { pathText, textBox } from "../shared/view/text-parts.ts";
 import { type Children, h, type Tag } from "../shared/view/tree.ts";
 import { diffTree } from "./diff.ts";
 import { changedLines, changeOf, lineCounts } from "./edits.ts";

@@ -2,7 +2,7 @@
 import { DATA_ELEMENT, SESSION_ELEMENT } from "../shared/view/page-data.ts";
 import { offerCopies } from "./copy.ts";
 import { followLinks } from "./links.ts";
-import { printWhole } from "./print.ts";
+import { printWhole } from "./place.ts";
 import { mountSession } from "./session.ts";
 import { offerThemes } from "./theme.ts";
 

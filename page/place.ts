@@ -12,3 +12,11 @@ export function rememberPlace(session: Session): () => void {
     for (const { pane, top } of offsets) pane.scrollTop = top;
   };
 }
+
+/** A printout has the rows that were never scrolled to, and the screen is then as it was. */
+export function printWhole(session: Session): void {
+  addEventListener("beforeprint", () => {
+    addEventListener("afterprint", rememberPlace(session), { once: true });
+    session.showForPrint();
+  });
+}

@@ -91,7 +91,7 @@ function reportWithPaths(result: ExportResult): string {
 }
 
 /** Only the TUI draws it. The work goes on outside it, because the other modes never run its callback. */
-export function loaderFor({ ctx, host }: Running): Loader {
+function loaderFor({ ctx, host }: Running): Loader {
   const pressed = new AbortController();
   let close: (() => void) | undefined;
   let shown: Promise<unknown> | undefined;

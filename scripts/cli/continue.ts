@@ -17,8 +17,7 @@ import { kebabCase } from "./field-help.ts";
 import { keepStoredWork } from "./keep.ts";
 import { offerMemories } from "./memory-offer.ts";
 import { note } from "./output.ts";
-import { packetPrompt } from "./packet-prompt.ts";
-import { offerLine } from "./pasted-prompt.ts";
+import { offerLine, packetPrompt } from "./packet-prompt.ts";
 
 export const continueOperation = defineOperation({
   name: "handoff_continue",

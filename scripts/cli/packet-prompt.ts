@@ -1,6 +1,8 @@
 import type { Agent } from "../../shared/agents/agent.ts";
 import { leadingLine, promptFor } from "../../shared/agents/launch.ts";
+import { HandoffError } from "../../shared/base/errors.ts";
 import { resumePacket } from "../../shared/packet/resume.ts";
+import { note } from "./output.ts";
 
 /** The text is one argument, so it is cut to fit. */
 const ARGUMENT_LIMIT = process.platform === "win32" ? 28_000 : 40_000;
@@ -26,4 +28,14 @@ export async function packetPrompt(
     prompt: promptFor(text, { agent, program, packetId, resumeArguments }),
     line: leadingLine(packetId, resumeArguments),
   };
+}
+
+/** Shows the line that the user must paste into an agent. Its interface will cover the screen, so `waits` gives time to copy. */
+export async function offerLine(label: string, line: string, waits: boolean): Promise<void> {
+  note(`${label} takes no first prompt. Copy this line, and paste it there:`);
+  note(line);
+  if (!waits || !process.stdin.isTTY || !process.stderr.isTTY) return;
+  const { confirm } = await import("@clack/prompts");
+  if ((await confirm({ message: `Start ${label}?`, output: process.stderr })) === true) return;
+  throw new HandoffError(`${label} was not started. The packet is kept.`, "cancelled");
 }

@@ -13,7 +13,7 @@ export const MCP_PATH = "/mcp";
 export const MCP_BODY_LIMIT = 10 * 1024 * 1024;
 
 /** The bodies of all requests in progress. One request alone is held only to its own limit. */
-export const BODIES_AT_ONCE_LIMIT = 100_000_000;
+const BODIES_AT_ONCE_LIMIT = 100_000_000;
 
 export interface Route {
   method: "GET" | "POST";

@@ -75,19 +75,22 @@ export function linkedWorktrees(workspace: string): string[] {
     .map((entry) => dirname(resolve(entry, readFileSync(join(entry, "gitdir"), "utf8").trim())));
 }
 
-/** The worktree of the same repository that `folder` lies in, else `workspace`. One may lie inside another. */
+/** The worktree of the same repository that `folder` lies in, else `workspace`. */
 export function worktreeHolding(workspace: string, folder: string): string {
   const real = existsSync(folder) ? realpathSync.native(folder) : folder;
-  const holders = allWorktrees(workspace).filter((worktree) => isWithin(worktree, real));
-  return holders.sort((a, b) => b.length - a.length)[0] ?? workspace;
+  return innermostAround(real, allWorktrees(workspace)) ?? workspace;
 }
 
 /** The innermost of `worktrees` that holds `folder`, else its own workspace. Null when it is neither there nor on disk. */
 export function workspaceAround(folder: string | null, worktrees: readonly string[]): string | null {
   if (folder === null || !isAbsolute(folder)) return null;
   const real = existsSync(join(folder, "/")) ? realpathSync.native(folder) : null;
-  const holders = worktrees.filter((worktree) => isWithin(worktree, real ?? folder));
-  return holders.sort((a, b) => b.length - a.length)[0] ?? (real && findWorkspace(real));
+  return innermostAround(real ?? folder, worktrees) ?? (real && findWorkspace(real));
+}
+
+/** One worktree may lie inside another. */
+export function innermostAround(path: string, worktrees: readonly string[]): string | null {
+  return worktrees.filter((worktree) => isWithin(worktree, path)).sort((a, b) => b.length - a.length)[0] ?? null;
 }
 
 /** The real location of `path`, or null when it or a symlink on the way leads out of `root`. It need not exist. */

@@ -16,7 +16,7 @@ export interface Pins {
 }
 
 /** The characters of all pinned memories, as the list that an agent is given. Half of the smallest briefing. */
-export const PINNED_LIMIT = 2000;
+const PINNED_LIMIT = 2000;
 const OPENING =
   "Rules pinned in this project. They hold in every session, over any briefing or summary. What the user says now comes first.";
 /** Trust vouches for the text alone, so a scope that could say something is not shown. */

@@ -44,7 +44,7 @@ export interface RenderedHead {
   lineOffset: number;
 }
 
-export const JSON_ENDING = "\n  ]\n}\n";
+const JSON_ENDING = "\n  ]\n}\n";
 
 /** Writes the three files into `folder` in one pass. `directory` is where they will be, relative to the workspace. */
 export function writePacketFiles(
@@ -83,7 +83,7 @@ export function writePacketFiles(
 }
 
 /** `directory` is relative to the workspace. */
-export function renderHead(draft: PacketDraft, directory: string): RenderedHead {
+function renderHead(draft: PacketDraft, directory: string): RenderedHead {
   const head: PacketHead = {
     handoff_version: PACKET_VERSION,
     mode: "continuity-packet",
@@ -145,12 +145,7 @@ function shorten(head: PacketHead, excess: number, outline: PacketHead["outline"
 }
 
 /** `foreign` says where a packet came from, when it was not exported here. */
-export function briefingMarkdown(
-  { head, lineOffset }: RenderedHead,
-  budget: number,
-  foreign?: string,
-  pinned = "",
-): string {
+function briefingMarkdown({ head, lineOffset }: RenderedHead, budget: number, foreign?: string, pinned = ""): string {
   const { packet_id: id } = head.source;
   const evidence = `A citation [#N] is message N of ${head.stats.messages_written}. Open only what you need:
 
@@ -171,7 +166,7 @@ ${PACKET_END}
 }
 
 /** `handoff.md` up to its first message. */
-export function markdownOpening({ head }: RenderedHead, foreign?: string): string {
+function markdownOpening({ head }: RenderedHead, foreign?: string): string {
   const { secrets_redacted: secrets, messages_written: messages } = head.stats;
   const warnings = head.warnings.map((warning) => `- ${code(inert(warning))}\n`).join("");
   return `${opening(head, foreign)}${inert(head.briefing.content)}

@@ -5,9 +5,8 @@ import type { CheckFact, FileFact, GitState } from "../schema/work-facts.ts";
 import { oneLine } from "../text/clip.ts";
 import { count, grouped } from "../text/plural.ts";
 import { fileAddress } from "./addresses.ts";
-import { textBox } from "./box.ts";
 import type { Citations, Cited } from "./citations.ts";
-import { pathText } from "./path-text.ts";
+import { pathText, textBox } from "./text-parts.ts";
 import { type Children, h } from "./tree.ts";
 
 const SHA_LENGTH = 12;

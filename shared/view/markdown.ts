@@ -1,6 +1,6 @@
 // Markdown keeps its emphasis, lists, tables and code. Its HTML, links and images stay text, and load nothing.
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
-import { textBox } from "./box.ts";
+import { textBox } from "./text-parts.ts";
 import { type Children, h } from "./tree.ts";
 
 /** Lexing is not linear in the worst case, so longer text is shown as it was typed. */

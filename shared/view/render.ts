@@ -3,19 +3,20 @@ import { join } from "node:path";
 import { readTextFile } from "../base/files.ts";
 import { packageRoot } from "../base/installation.ts";
 import type { OpenPacket } from "../packet/store/find.ts";
+import type { Facts } from "../schema/facts.ts";
 import { count } from "../text/plural.ts";
 import { createCitations } from "./citations.ts";
 import { conversationOf } from "./conversation.ts";
 import { type Evidence, selectEvidence } from "./evidence.ts";
-import { milestonesOf } from "./milestones.ts";
 import { banner, briefingAndFacts, originNotice } from "./overview.ts";
-import { DATA_ELEMENT, type PageData, SESSION_ELEMENT } from "./page-data.ts";
+import { DATA_ELEMENT, type Milestone, type PageData, SESSION_ELEMENT } from "./page-data.ts";
 import { stopOf } from "./stop.ts";
 import { traceCalls } from "./trace.ts";
 import { h, textIn, toHtml } from "./tree.ts";
 
 /** How every page starts, by which an earlier one is known. */
 export const PAGE_OPENING = '<!doctype html>\n<html lang="en" data-handoff-view>';
+const SHORT_SHA_LENGTH = 7;
 
 /** The whole page. Its policy lets our one script and one style sheet run, by their hashes, and nothing load. */
 export async function renderPage(
@@ -84,4 +85,16 @@ function asset(name: string): string {
 
 function hashOf(text: string): string {
   return `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
+}
+
+function milestonesOf({ commits, tags, published }: Facts): Milestone[] {
+  const all = [
+    ...commits.map((commit) => {
+      const name = [commit.sha?.slice(0, SHORT_SHA_LENGTH), commit.subject].filter(Boolean).join(" ");
+      return { ...commit, kind: "commit", name };
+    }),
+    ...tags.map((tag) => ({ ...tag, kind: "tag" })),
+    ...published,
+  ];
+  return all.filter(({ packet }) => !packet).map(({ evidence, kind, name }) => ({ index: evidence, kind, text: name }));
 }

@@ -71,11 +71,7 @@ async function comparable(now: GitState | null, { head }: OpenPacket): Promise<G
 }
 
 /** `now` is the git state of the workspace. */
-export async function measureDrift(
-  workspace: string,
-  { head, entry }: OpenPacket,
-  now: GitState | null,
-): Promise<Drift> {
+async function measureDrift(workspace: string, { head, entry }: OpenPacket, now: GitState | null): Promise<Drift> {
   const { facts, source } = head;
   if (!facts) return nothingCompared("a version 2 packet records no files and no git state");
   if (facts.session_folder === null) {

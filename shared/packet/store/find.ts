@@ -5,7 +5,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { HandoffError } from "../../base/errors.ts";
 import { cliCommand } from "../../base/installation.ts";
 import { type Worktrees, worktreesOf } from "../../base/kept.ts";
-import { allWorktrees, isWithin, resolveInside } from "../../base/workspace.ts";
+import { allWorktrees, innermostAround, isWithin, resolveInside } from "../../base/workspace.ts";
 import { oneLine } from "../../text/clip.ts";
 import { DAY_MS } from "../../text/plural.ts";
 import { BRIEFING_FILE, JSON_FILE, MARKDOWN_FILE, PACKETS_FOLDER } from "../layout.ts";
@@ -105,10 +105,8 @@ async function keptPacketAt(workspace: string, file: string): Promise<PacketEntr
   return holder && (await packetsLeftBy(holder)).find((entry) => entry.file === file);
 }
 
-/** The innermost, since one worktree may lie inside another. */
 function worktreeOf(workspace: string, file: string): string | null {
-  const holders = allWorktrees(workspace).filter((worktree) => isWithin(worktree, file));
-  return holders.sort((a, b) => b.length - a.length)[0] ?? null;
+  return innermostAround(file, allWorktrees(workspace));
 }
 
 async function entryAt(file: string, worktree: string | null): Promise<PacketEntry> {

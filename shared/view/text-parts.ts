@@ -1,4 +1,4 @@
-import { h, type Tag } from "./tree.ts";
+import { type Children, h, type Tag } from "./tree.ts";
 
 const LONG_TEXT = { lines: 18, characters: 1500 };
 
@@ -9,4 +9,12 @@ export function scrollsIf(isLong: boolean): Record<string, string> {
 
 export function textBox(text: string): Tag {
   return h("pre", scrollsIf(text.length > LONG_TEXT.characters || text.split("\n").length > LONG_TEXT.lines), text);
+}
+
+/** A path whose name stands out, and which wraps between its folders. */
+export function pathText(path: string): Children {
+  const steps = path.split(/(?<=\/)/);
+  const name = steps.pop();
+  const folders = steps.map((step) => [step, h("wbr")]);
+  return [h("span.folders", folders), name];
 }
