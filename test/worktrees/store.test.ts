@@ -150,6 +150,9 @@ test("the stores that a bare clone's worktrees had are merged, and both tasks of
   expect(await side.ok.getHandoffState()).toMatchObject(moved);
   removeWorktree(trunk.cwd, side.cwd);
   expect(await trunk.ok.getHandoffState({ task_ref: "T1-side" })).toMatchObject(moved);
+  await trunk.ok.updateTaskStatus({ task_ref: "T1", status: "done" });
+  const last = await trunk.call.updateTaskStatus({ status: "done" });
+  expect([last.ok, last.task_ref, last.warnings]).toEqual([true, "T1-side", undefined]);
 });
 
 test.runIf(canSandbox)("a sandbox reads the store and writes in its own worktree, and that is kept later", async () => {

@@ -4,6 +4,7 @@ import { HandoffError } from "../../base/errors.ts";
 import { OWNER_ONLY_FILE, replaceFile } from "../../base/files.ts";
 import { runGit } from "../../base/git.ts";
 import { MERGED_SUFFIX } from "../config.ts";
+import { setHome } from "../operation/home.ts";
 import { createStore, openStore } from "../store/open.ts";
 import { noteActivity } from "../store/records.ts";
 import type { Store } from "../store/store.ts";
@@ -31,10 +32,10 @@ export async function adoptStore(earlierPath: string, database: string): Promise
   const store = await createStore(database);
   store.write(() => {
     for (const incoming of tasks) {
-      // It was that worktree's task, so a command there still finds it without its ref.
-      if (incoming.task) incoming.task.target_worktree_path ??= worktree;
       renameClashes(store, incoming, basename(worktree).replace(/[^\w.-]/g, "_"));
       noteActivity(store, incoming.taskRef);
+      // It was that worktree's task, so a command there still finds it without its ref.
+      if (incoming.task) setHome(store, incoming.taskRef, worktree);
       importTask({ store, warnings: [] }, incoming, false);
       mergeSections({ store, warnings: [] }, incoming);
     }
