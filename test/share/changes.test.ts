@@ -2,7 +2,7 @@ import { chmodSync, readFileSync, rmSync, symlinkSync, truncateSync } from "node
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { packPacket, unpackPacket, verifyPacket } from "../../shared/index.ts";
+import { packPacket, prunePackets, unpackPacket, verifyPacket } from "../../shared/index.ts";
 import { fakeTokens, randomText } from "../redact/secrets/fakes.ts";
 import { handoff, run } from "../support/cli.ts";
 import { cloneOf, treeOf } from "../support/clones.ts";
@@ -132,6 +132,8 @@ test("what a binary file held before it was changed or deleted is not sent", asy
   const { patch_file } = await unpackPacket({ file, apply: true }, { workspace: clone });
   expect(treeOf(clone)).toBe(treeOf(workspace));
   expect(readFileSync(patch_file, "utf8").match(/^(?:literal|delta) \d+$/gm)).toEqual(["literal 3", "literal 0"]);
+  // Pruning asks git whether it could undo the patch.
+  expect((await prunePackets({ keep: 0 }, { workspace: clone })).removed).toHaveLength(1);
 });
 
 test("another worktree's packet is not packed with this one's work, unless its branch is here now", async () => {
