@@ -4,6 +4,7 @@
 import { rmSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { listSessions, searchHistory, sessionSource } from "../../shared/index.ts";
+import { showEvidence } from "../../shared/packet/show/show.ts";
 import { createLearningRedactor } from "../../shared/redact/redact.ts";
 import { withTimeline } from "../../shared/timeline/read.ts";
 import { SCRATCH, scratchFolder } from "../harness.ts";
@@ -11,8 +12,7 @@ import { grep, wholeBm25, windowedBm25 } from "./baselines.ts";
 import { installSet, type Labelled } from "./sets.ts";
 
 const TOP = 5;
-/** One message's number, or two in a row. */
-const OPENED = /--session \S+ ([\d-]+)/;
+const SHOW_CALL = /--session (\S+) (\S+)(?: --offset (\d+))?/;
 
 const { positionals, values } = parseArgs({ allowPositionals: true, options: { verbose: { type: "boolean" } } });
 const [data, ...sets] = positionals;
@@ -22,7 +22,9 @@ for (const name of Object.keys(process.env))
 
 try {
   const columns =
-    "Set, Sessions, Questions, grep, Plain BM25, Windowed BM25, Ours, At the message, Opened by show".split(", ");
+    "Set, Sessions, Questions, grep, Plain BM25, Windowed BM25, Ours, At the message, Printed by show, Its characters".split(
+      ", ",
+    );
   console.log(`| ${columns.join(" | ")} |\n|${" --- |".repeat(columns.length)}`);
   for (const set of sets.length > 0 ? sets : ["tuning"]) {
     const [home, workspace] = [scratchFolder(), scratchFolder()];
@@ -45,7 +47,7 @@ async function score({ questions, files }: Labelled, workspace: string): Promise
       .map(({ id }) => id);
 
   const places: number[][] = [...baselines.map(() => []), []];
-  let [atMessage, opened] = [0, 0];
+  let [atMessage, opened, characters] = [0, 0, 0];
   for (const { question, id, evidence } of questions) {
     const { hits } = await searchHistory({ query: question, limit: TOP }, { workspace });
     const rankings = [...baselines.map((scoresOf) => bestFirst(scoresOf(question))), hits.map((hit) => hit.session_id)];
@@ -53,13 +55,10 @@ async function score({ questions, files }: Labelled, workspace: string): Promise
     const [first] = hits;
     const holdsEvidence = (index: number | null = null): boolean =>
       first?.session_id === id && messages.get(id)?.[(index ?? 0) - 1]?.includes(evidence) === true;
-    if (
-      OPENED.exec(first?.show ?? "")?.[1]
-        ?.split("-")
-        .map(Number)
-        .some(holdsEvidence)
-    )
-      opened++;
+    const [, session, numbers, offset = 0] = SHOW_CALL.exec(first?.show ?? "") ?? [];
+    const page = session && (await showEvidence(workspace, { session, messages: numbers, offset: Number(offset) }));
+    if (page) characters += page.text.length;
+    if (page && session === id && page.text.includes(evidence)) opened++;
     if (holdsEvidence(first?.index)) atMessage++;
     else if (values.verbose) {
       const wanted = (messages.get(id)?.findIndex((text) => text.includes(evidence)) ?? -1) + 1;
@@ -76,6 +75,7 @@ async function score({ questions, files }: Labelled, workspace: string): Promise
     ...places.map((found) => `${within(found, 1)}, ${within(found, TOP)}`),
     share(atMessage),
     share(opened),
+    Math.round(characters / questions.length),
   ];
 }
 
