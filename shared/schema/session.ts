@@ -70,6 +70,8 @@ export interface DelegatedCall {
   outcome: ToolOutcome;
   /** What a command printed. The timeline keeps it only for a command that may have run tests. */
   output?: string;
+  /** What the subagent said since its call before. The timeline keeps it only as a step. */
+  said?: string | undefined;
 }
 
 /**

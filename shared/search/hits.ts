@@ -49,6 +49,7 @@ export interface HitOptions {
 
 interface Row {
   message: number;
+  step?: number;
   start: number;
   speaker: string;
   time: number;
@@ -58,6 +59,8 @@ interface Row {
 /** `show` gives this much of a message at once. A hit further in is opened at its passage. */
 const FIRST_PAGE = 7000;
 const NEIGHBOURS = 2;
+/** How far away the words around a hit may lie, and how far into its message the hit may start. */
+const EXCHANGE = { passages: 20, latestStart: 1000 };
 
 export function hitsOf(
   ranked: readonly Ranked[],
@@ -116,7 +119,16 @@ export function hitsOf(
 
 export function hitAt(
   source: Searched,
-  { message, start, speaker, time, text, failed, exchange }: Row & { failed?: boolean; exchange?: string | undefined },
+  {
+    message,
+    step,
+    start,
+    speaker,
+    time,
+    text,
+    failed,
+    exchange,
+  }: Row & { failed?: boolean; exchange?: string | undefined },
   { scope, via }: HitOptions,
 ): Hit {
   const { listing, reading } = source;
@@ -125,7 +137,8 @@ export function hitAt(
 
   const cwd = isOurs || worktree === null ? undefined : worktree;
   const folder = isOurs ? undefined : (worktree ?? listing.folders[0]);
-  const where = listing.kind === "session" ? { session: listing.name } : { packet: reading.packet };
+  const session = step ? `${listing.name}/${message}` : listing.name;
+  const where = listing.kind === "session" ? { session } : { packet: reading.packet };
   const opens = reading.opens ?? (message === 0 && reading.packet ? ["resume", reading.packet] : undefined);
   return {
     source: listing.kind,
@@ -141,7 +154,7 @@ export function hitAt(
       ? cliCommand(...opens, ...(cwd ? ["--cwd", cwd] : []))
       : writeCall(via, {
           ...where,
-          messages: exchange ?? (message && `${message}`),
+          messages: exchange ?? (message && `${step || message}`),
           offset: start > FIRST_PAGE && start,
           cwd,
         }),
@@ -175,19 +188,29 @@ function groupsOf(ranked: readonly Ranked[]): Iterable<Ranked[]> {
   return groups.values();
 }
 
-/** A prompt is opened with its reply, and a reply with a short prompt: either often holds what the other lacks. */
+/**
+ * What was said is opened with what was said before and after it, past any calls: the words of a question often stand
+ * a turn away from its answer. Among several messages `show` cuts each short, so a hit far into one is opened alone.
+ */
 function exchangeAround(store: Store, id: number, { message, speaker, start }: Row): string | undefined {
-  if (start > 0 || (speaker !== "user" && speaker !== "assistant")) return undefined;
-  const place = Math.max(0, placeOf(id) + (speaker === "user" ? 1 : -1));
-  const sql = "SELECT message, start, speaker FROM passages WHERE id >= ? AND id < ?";
-  const [other] = store.raw<Row>(sql, firstId(sourceOf(id), place), firstId(sourceOf(id), place + 1));
-  if (other?.start !== 0 || Math.abs(other.message - message) !== 1) return undefined;
-  if (speaker === "user") return other.speaker === "assistant" ? `${message}-${other.message}` : undefined;
-  return other.speaker === "user" ? `${other.message}-${message}` : undefined;
+  if (start > EXCHANGE.latestStart || (speaker !== "user" && speaker !== "assistant")) return undefined;
+  const sql = `SELECT DISTINCT message FROM passages WHERE id >= ? AND id < ? AND speaker IN ('user', 'assistant')
+    ORDER BY message`;
+  const spoken = store.raw<Row>(sql, ...idsAround(id, EXCHANGE.passages)).map((row) => row.message);
+  const at = spoken.indexOf(message);
+  const opened = spoken.slice(Math.max(0, at - 1), at + 2);
+  const [first = message, last = message] = [opened[0], opened.at(-1)];
+  return last > first && last - first < opened.length ? `${first}-${last}` : opened.join(",");
+}
+
+/** The range of ids within so many passages of this one. */
+function idsAround(id: number, passages: number): [from: number, before: number] {
+  const [source, place] = [sourceOf(id), placeOf(id)];
+  return [firstId(source, Math.max(0, place - passages)), firstId(source, place + passages + 1)];
 }
 
 function rowOf(store: Store, id: number): Row {
-  const [row] = store.raw<Row>("SELECT message, start, speaker, time, text FROM passages WHERE id = ?", id);
+  const [row] = store.raw<Row>("SELECT message, step, start, speaker, time, text FROM passages WHERE id = ?", id);
   if (row) return row;
   throw new Error("The index names a passage that it does not hold.");
 }
@@ -197,12 +220,6 @@ function rowOf(store: Store, id: number): Row {
  * Two sessions that only met the same error have neither.
  */
 function copyKeys(store: Store, id: number, { text, time }: Row): string[] {
-  const [source, place] = [sourceOf(id), placeOf(id)];
-  const sql = "SELECT text FROM passages WHERE id >= ? AND id < ?";
-  const around = store.raw(
-    sql,
-    firstId(source, Math.max(0, place - NEIGHBOURS)),
-    firstId(source, place + NEIGHBOURS + 1),
-  );
+  const around = store.raw("SELECT text FROM passages WHERE id >= ? AND id < ?", ...idsAround(id, NEIGHBOURS));
   return [`${time} ${text}`, JSON.stringify(around)];
 }

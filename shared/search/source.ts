@@ -65,7 +65,9 @@ export type Voice = keyof typeof VOICES;
 export interface Passage {
   /** The message's number, or 0 for text that is no message. */
   message: number;
-  /** Where in the message it starts. */
+  /** The number of a subagent's step behind that message, or 0. */
+  step: number;
+  /** Where in the message or the step it starts. */
   start: number;
   /** Who said it: the role of a plain message, else its kind, or `subagent`. */
   by: string;

@@ -12,6 +12,7 @@ import { type LateFields, lateFields } from "./late-fields.ts";
 import { type HeldMessage, type MessageStore, openMessageStore, type StoreOptions } from "./message-store.ts";
 import { numberMessages } from "./numbering.ts";
 import { sourcesOfResult, trackSources } from "./sources.ts";
+import { stepEvents } from "./steps.ts";
 import { cleanTimestamp } from "./timestamp.ts";
 import { collectWarnings } from "./warnings.ts";
 
@@ -24,6 +25,8 @@ export interface FinishedTimeline extends Timeline {
   warn(problem: string): void;
   /** The messages with their text, in order. By default, all. */
   stored(from?: number, to?: number): Iterable<StoredMessage>;
+  /** The steps of the subagents behind a message, numbered from 1. They are kept only with `withSteps`. */
+  steps(index: number): PacketMessage[];
 }
 
 export interface TimelineBuilder {
@@ -34,20 +37,21 @@ export interface TimelineBuilder {
   close(): void;
 }
 
-export function startTimeline(options: StoreOptions): TimelineBuilder {
+export function startTimeline(options: StoreOptions & { withSteps?: boolean | undefined }): TimelineBuilder {
   const { redact, byRules, known } = options.redactor;
-  const sourcesOf = trackSources();
+  const ownSources = trackSources();
   const store = openMessageStore(options);
   const warnings = collectWarnings(redact);
   const omitted = { thinking: 0, "non-context": 0, empty: 0, unknown: 0 };
   const held: HeldMessage[] = [];
+  const stepsOf = new Map<HeldMessage | undefined, HeldMessage[]>();
   const instructionFiles = new Set<string>();
   const subagentCalls = new Set<string | null | undefined>();
 
   const asSpeech = fieldCleaner((text) => byRules(text, ["speech"]));
   const asCommand = fieldCleaner((text) => byRules(text, ["command"]));
 
-  const hold = (event: SessionEvent): HeldMessage => {
+  const hold = (event: SessionEvent, sourcesOf = ownSources): HeldMessage => {
     const { role, kind, sourceRole, sourceId, content } = event;
     const pasted = role === "user" && splitPasted(content);
     if (pasted) {
@@ -58,7 +62,8 @@ export function startTimeline(options: StoreOptions): TimelineBuilder {
     if (event.tool?.action?.type === "subagent") subagentCalls.add(event.tool.callId);
     // What a subagent's calls printed is in no message, but its report may repeat it.
     for (const { action, output } of event.tool?.delegated ?? []) {
-      if (output) byRules(output, sourcesOfResult({ name: "", action }));
+      const isStep = options.withSteps && action.type === "shell";
+      if (output && !isStep) byRules(output, sourcesOfResult({ name: "", action }));
     }
     const byModel =
       kind === "tool-result"
@@ -75,7 +80,15 @@ export function startTimeline(options: StoreOptions): TimelineBuilder {
       content,
       tool: tool && packetTool(tool, kind),
     };
-    return store.hold({ body, byModel, sources: sourcesOf(event) }, tool);
+    const message = store.hold({ body, byModel, sources: sourcesOf(event) }, tool);
+    if (options.withSteps && tool?.delegated) {
+      const sourcesOfSteps = trackSources();
+      stepsOf.set(
+        message,
+        stepEvents(event).map((step) => hold(step, sourcesOfSteps)),
+      );
+    }
+    return message;
   };
 
   return {
@@ -115,6 +128,12 @@ export function startTimeline(options: StoreOptions): TimelineBuilder {
         *stored(from = 1, to = messages.length) {
           for (const message of messages.slice(from - 1, to))
             yield withToolFields(store.stored(message), late.get(message));
+        },
+        steps(index) {
+          const report = messages[index - 1];
+          const steps = report?.tool?.action?.type === "subagent" ? (stepsOf.get(report) ?? []) : [];
+          const kept = steps.filter(({ length }) => length > 0);
+          return kept.map((step, at) => ({ ...messageIn(store.stored(step)), index: at + 1 }));
         },
         warnings: warnings.list,
         warn: warnings.add,

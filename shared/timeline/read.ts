@@ -57,6 +57,7 @@ export async function withTimeline<Result>(
     spoolFolder: tmpdir(),
     redactor,
     thread,
+    withSteps: !promptsOnly,
     preview: () => ["", ""],
   });
   const sink: SessionSink = promptsOnly ? { ...whole, emit: (event) => whole.emit(promptOrBlank(event)) } : whole;

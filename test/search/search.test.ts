@@ -1,8 +1,9 @@
 import { rmSync } from "node:fs";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
-import { formatNamed } from "../../bench/inputs/agent-sessions.ts";
+import { formatNamed, sessionText } from "../../bench/inputs/agent-sessions.ts";
+import { SESSION_PATHS } from "../../bench/inputs/agents/homes.ts";
 import { OPENCODE_DATABASE, writeOpencodeStore } from "../../bench/inputs/agents/opencode-store.ts";
 import { fillHome } from "../../bench/inputs/crowded-home.ts";
 import { exportSession, listSessions, resumePacket, saveMemory, searchHistory } from "../../shared/index.ts";
@@ -34,6 +35,17 @@ test("A question finds the message, and the printed command opens it with no exp
   const { hits } = JSON.parse((await cli("search", "postgres", "--json")).stdout);
   expect(hits).toMatchObject([{ session_id: "carts", agent: "pi", index: 2, excerpt: DECIDED[1].content[0].text }]);
   expect((await searchHistory({ query: "postgres", limit: 3, workspace })).hits).toEqual(hits);
+});
+
+test("A remark is opened with the words before and after it, past the calls between", async () => {
+  const { store, search } = history();
+  const asked = [user("Start."), assistant("Ready."), user("Go on."), bash("ls", "a.css")];
+  store("css", [asked, assistant("Is the stylesheet tracked?"), bash("git ls-files", "a.css"), assistant("It is.")]);
+  expect((await search("stylesheet")).hits[0].show).toMatch(/ css 3,6,9$/);
+  expect((await search("ready")).hits[0].show).toMatch(/ css 1-3$/);
+  expect((await search("ls-files")).hits[0].show).toMatch(/ css 7$/);
+  store("long", [user("Start."), assistant(`${"A line of words.\n".repeat(200)}Walruses.`), user("Go on.")]);
+  expect((await search("walruses")).hits[0].show).toMatch(/ long 2$/);
 });
 
 test("Every agent and worktree is covered, and another project only with --all", async () => {
@@ -249,16 +261,54 @@ test.each([
   expect((await search("walrus")).hits.filter(({ source }) => source === "session")).toEqual([]);
 });
 
-test("A subagent's commands and changes are found, at its report", async () => {
-  const { store, search, ids } = history();
-  const steps = [bash("psql -f quokka.sql"), bash("make wombat", "no rule", 2), edit("src/numbat.ts")];
-  store("parent", [user("Delegate it."), subagent(steps, "All is done.")]);
-  expect((await search("quokka")).hits).toMatchObject([{ index: 3, by: "subagent", excerpt: "$ psql -f quokka.sql" }]);
+test("What a subagent said, ran and printed is found, and the hit opens that step", async () => {
+  const { store, search, ids, cli, workspace } = history();
+  const steps = [
+    bash("psql -f quokka.sql", "CREATE TABLE"),
+    assistant("<think>bilby</think>Redis would lose the carts."),
+    bash("make wombat", "make: no rule for target dingo", 2),
+    edit("src/numbat.ts"),
+    assistant("All is done."),
+  ];
+  const file = store("parent", [user("Delegate it."), subagent(steps, "All is done.")]);
+  const opened = async (query) =>
+    (await run("sh", ["-c", (await search(query)).hits[0].show], { cwd: workspace })).stdout;
+  expect((await search("quokka")).hits).toMatchObject([{ index: 3, by: "subagent" }]);
+  expect(await opened("no rule for target dingo")).toMatch(
+    /^The subagent behind #3 of session parent of pi, 4 messages.*--- #3 bash-execution failed \(exit code 2\)\n\$ make wombat\nmake: no rule/s,
+  );
+  expect(await opened("why not Redis")).toContain("--- #2 assistant\nRedis would lose the carts.");
+  expect(await ids("bilby")).toEqual([]);
+  expect((await cli("show", "--session", "parent/1")).stderr).toContain("no steps of a subagent behind message 1");
+  await exportSession({ file, workspace });
+  expect((await cli("show", "1-")).stdout).toMatch(/^Packet \S+ 3 messages(?!.*(?:dingo|Redis))/s);
   expect((await search("numbat")).hits).toMatchObject([{ excerpt: "edit src/numbat.ts" }]);
   expect([await ids({ query: "wombat", errors: true }), await ids({ query: "quokka", errors: true })]).toEqual([
     ["parent"],
     [],
   ]);
+});
+
+test.each(["Claude Code", "oh-my-pi"])("%s's subagent is searched in its own file", async (name) => {
+  const { home, workspace: cwd, search } = history();
+  const place = { id: uuid("a"), cwd };
+  const file = join(home, SESSION_PATHS[name](place));
+  const time = "2026-06-01T09:00:00.000Z";
+  const turns = [
+    { prompt: "Go on.", reply: "Done.", time, calls: [{ command: "make", output: "no rule for dingo", exitCode: 2 }] },
+  ];
+  const child = `${basename(file, ".jsonl")}/${name === "Claude Code" ? "subagents/agent-" : ""}b.jsonl`;
+  writeFiles(dirname(file), {
+    [basename(file)]: sessionText(
+      formatNamed(name),
+      [{ prompt: "Delegate it.", reply: "Started.", time, calls: [] }],
+      place,
+    ),
+    [child]: sessionText(formatNamed(name), turns, { id: uuid("b"), cwd }),
+  });
+  const [hit] = (await search({ query: "dingo", errors: true })).hits;
+  expect(hit).toMatchObject({ session_id: place.id, by: "subagent", failed: true });
+  expect(hit.show).toContain(` ${place.id}/${hit.index} `);
 });
 
 test("A check that failed behind a pipe is among the errors, and a log that was only read is not", async () => {
@@ -276,23 +326,4 @@ test("A check that failed behind a pipe is among the errors, and a log that was 
   }
   store("hidden", [user("Test it."), bash("npx jest 2>&1 | tail -3", passed)]);
   expect(await ids({ errors: true })).toEqual([]);
-});
-
-test("A reply is opened with its prompt, unless that is long or a call stands between", async () => {
-  const { store, search } = history();
-  store("s", [
-    user("Why otters?"),
-    assistant("For their fur."),
-    user("word ".repeat(3000)),
-    assistant("Seals too."),
-    user("And walruses?"),
-    bash("ls"),
-  ]);
-  const opens = async (query) => (await search(query)).hits[0].show.split(" ").at(-1);
-  expect([await opens("otters"), await opens("fur"), await opens("seals"), await opens("walruses")]).toEqual([
-    "1-2",
-    "1-2",
-    "4",
-    "5",
-  ]);
 });

@@ -2,7 +2,7 @@
 import { basename, dirname, join } from "node:path";
 import { integerOf, type JsonObject, objectOf, objectsOf, stringOf } from "../../schema/json.ts";
 import type { DelegatedCall, ToolAction } from "../../schema/session.ts";
-import { leavesATrace, type TimedCall, takeUntil } from "../reading/delegation.ts";
+import { leavesATrace, type TimedCall, takeUntil, wordsBetweenCalls } from "../reading/delegation.ts";
 import { sideRecords } from "../reading/records.ts";
 import { isPlainId, namesIn, sideText } from "../reading/side-files.ts";
 import { textOf } from "./content.ts";
@@ -34,9 +34,13 @@ export function trackSubagents(file: string | null, home: () => string | null): 
   const open = new Map<unknown, ToolAction>();
   const inline: TimedCall[] = [];
   const byAgent = new Map<string, TimedCall[]>();
+  const words = wordsBetweenCalls();
 
   const collect = (record: JsonObject, calls: TimedCall[]): void => {
-    for (const block of objectsOf(objectOf(record.message).content)) {
+    const { content } = objectOf(record.message);
+    if (typeof content === "string") words.hear(record.type, content);
+    for (const block of objectsOf(content)) {
+      if (block.type === "text") words.hear(record.type, stringOf(block.text) ?? "");
       if (block.type === "tool_use") {
         open.set(block.id, actionOf(stringOf(block.name) ?? "", objectOf(block.input), record.cwd, home()));
       }
@@ -47,7 +51,7 @@ export function trackSubagents(file: string | null, home: () => string | null): 
       const text = textOf(block.content);
       const outcome = outcomeOf(action, block.is_error === true, text, record);
       const output = action.type === "shell" ? text : undefined;
-      calls.push({ action, outcome, output, callId: null, time: stringOf(record.timestamp) ?? "" });
+      calls.push({ action, outcome, output, callId: null, time: stringOf(record.timestamp) ?? "", ...words.take() });
     }
   };
 

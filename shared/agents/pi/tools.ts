@@ -3,6 +3,7 @@ import { type JsonObject, objectOf, objectsOf, parseJson, stringOf } from "../..
 import type { DelegatedCall, ToolAction, ToolOutcome } from "../../schema/session.ts";
 import { callText, editText, type Replacement } from "../../schema/tool-text.ts";
 import { fileAction, remainingAction, shellAction } from "../reading/actions.ts";
+import { wordsBetweenCalls } from "../reading/delegation.ts";
 
 /** Pi's own, and those of widely used extensions. */
 const HARMLESS = new Set(
@@ -68,9 +69,14 @@ export function outcomeOf(name: string, isError: boolean, output: string): ToolO
 
 /** The calls in the child transcripts that a subagent tool keeps in `details`. None of their text becomes a message. */
 export function delegatedCalls(details: unknown): DelegatedCall[] {
-  const messages = objectsOf(objectOf(details).results).flatMap((result) => objectsOf(result.messages));
+  return objectsOf(objectOf(details).results).flatMap((result) => callsOfChild(objectsOf(result.messages)));
+}
+
+function callsOfChild(messages: readonly JsonObject[]): DelegatedCall[] {
+  const words = wordsBetweenCalls();
   const calls = new Map(messages.flatMap((message) => objectsOf(message.content)).map((block) => [block.id, block]));
   return messages.flatMap((message) => {
+    for (const block of objectsOf(message.content)) words.hear(message.role, stringOf(block.text) ?? "");
     const call = message.role === "toolResult" && calls.get(message.toolCallId);
     if (!call) return [];
     const name = stringOf(call.name) ?? "";
@@ -79,6 +85,7 @@ export function delegatedCalls(details: unknown): DelegatedCall[] {
       action: actionOf(name, objectOf(call.arguments)),
       outcome: outcomeOf(name, message.isError === true, output),
       output,
+      ...words.take(),
     };
   });
 }

@@ -26,6 +26,7 @@ export function callCollector(): { calls: TimedCall[]; sink: SessionSink } {
   const calls: TimedCall[] = [];
   const openActions = new Map<string | null, ToolAction>();
   const latestRuns = new Map<string, TimedCall>();
+  const words = wordsBetweenCalls();
 
   const addRun = (command: string, run: TimedCall, sequel: ToolFields["sequel"]): void => {
     const earlier = sequel && latestRuns.get(command);
@@ -33,13 +34,13 @@ export function callCollector(): { calls: TimedCall[]; sink: SessionSink } {
       earlier.outcome = run.outcome;
       earlier.output = sequel === "adds" ? `${earlier.output}\n${run.output}` : run.output;
     } else {
-      calls.push(run);
+      calls.push(Object.assign(run, words.take()));
       latestRuns.set(command, run);
     }
   };
 
-  const collect = ({ tool, timestamp, content }: SessionEvent): void => {
-    if (!tool) return;
+  const collect = ({ role, tool, timestamp, content }: SessionEvent): void => {
+    if (!tool) return void words.hear(role, content);
     const { callId, outcome, delegated = [] } = tool;
     const time = stringOf(timestamp) ?? "";
     for (const call of delegated) calls.push({ ...call, time, callId: null });
@@ -48,10 +49,22 @@ export function callCollector(): { calls: TimedCall[]; sink: SessionSink } {
     if (!outcome) openActions.set(callId, action);
     else if (action.type === "shell")
       addRun(action.command, { action, outcome, output: content, time, callId }, tool.sequel);
-    else if (leavesATrace(action)) calls.push({ action, outcome, time, callId });
+    else if (leavesATrace(action)) calls.push({ action, outcome, time, callId, ...words.take() });
   };
 
   return { calls, sink: eventSink(collect) };
+}
+
+/** Gathers what a subagent says until its next call. What it says last is its report, which a new prompt drops. */
+export function wordsBetweenCalls(): { hear(role: unknown, text: string): void; take(): Pick<DelegatedCall, "said"> } {
+  const heard: string[] = [];
+  return {
+    hear(role, text) {
+      if (role === "user") heard.length = 0;
+      else if (role === "assistant" && text !== "") heard.push(text);
+    },
+    take: () => (heard.length > 0 ? { said: heard.splice(0).join("\n\n") } : {}),
+  };
 }
 
 export function leavesATrace({ type }: ToolAction): boolean {
@@ -68,14 +81,16 @@ export function takeUntil(calls: TimedCall[], timestamp: unknown): TimedCall[] {
   return calls.splice(0, later === -1 ? calls.length : later);
 }
 
+export function stepText(action: ToolAction): string {
+  if (action.type === "edit") return `edit ${action.changes.map(({ path }) => path).join(", ")}`;
+  if (action.type === "write") return `write ${action.path}`;
+  return action.type === "shell" ? `$ ${action.command}` : "another tool";
+}
+
 /** A session that stops while a subagent is at work still has that work on disk. */
 export function emitUnreported(sink: SessionSink, delegated: DelegatedCall[]): EventHandle[] {
   if (delegated.length === 0) return [];
-  const lines = delegated.map(({ action }) => {
-    if (action.type === "edit") return `edit ${action.changes.map(({ path }) => path).join(", ")}`;
-    if (action.type === "write") return `write ${action.path}`;
-    return action.type === "shell" ? `$ ${action.command}` : "another tool";
-  });
+  const lines = delegated.map(({ action }) => stepText(action));
   const body = systemEvent(`Subagents made these calls, and no report of them was recorded:\n${lines.join("\n")}`);
   body.tool = { name: "subagent", callId: null, action: { type: "subagent" }, outcome: ended("running"), delegated };
   return emitAll(sink, [body], { sourceRole: "subagent", timestamp: null, sourceId: null });

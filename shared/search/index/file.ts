@@ -21,7 +21,8 @@ const SCHEMA = `
   CREATE TABLE holders (path TEXT PRIMARY KEY, stamp TEXT) WITHOUT ROWID;
   CREATE TABLE sources (id INTEGER PRIMARY KEY AUTOINCREMENT, holder TEXT NOT NULL, name TEXT NOT NULL, listing TEXT NOT NULL,
     reading TEXT, UNIQUE (holder, name));
-  CREATE TABLE passages (id INTEGER PRIMARY KEY, message INTEGER, start INTEGER, speaker TEXT, time INTEGER, text TEXT);
+  CREATE TABLE passages (id INTEGER PRIMARY KEY, message INTEGER, step INTEGER, start INTEGER, speaker TEXT,
+    time INTEGER, text TEXT);
   CREATE TABLE changes (source INTEGER NOT NULL, path TEXT NOT NULL, change TEXT NOT NULL);
   CREATE INDEX changes_by_source ON changes (source);
   CREATE TABLE failures (id INTEGER PRIMARY KEY);

@@ -14,6 +14,7 @@ const SPANS_KEPT = 50;
 interface StoredPassage {
   id: number;
   message: number;
+  step: number;
   text: string;
 }
 
@@ -57,12 +58,13 @@ export function putContent(
   for (const [place, passage] of passages.entries()) {
     const [rowId, text] = [passageId(id, place, passage), String(encodeValue(passage.text))];
     const earlier = stored.get(rowId);
-    if (earlier?.text === text && earlier.message === passage.message) stored.delete(rowId);
+    if (earlier?.text === text && earlier.message === passage.message && earlier.step === passage.step)
+      stored.delete(rowId);
     else added.push([rowId, text, passage]);
   }
   for (const passage of stored.values()) removePassage(store, passage);
-  for (const [rowId, text, { message, start, by, time }] of added) {
-    store.run("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?)", rowId, message, start, by, time, text);
+  for (const [rowId, text, { message, step, start, by, time }] of added) {
+    store.run("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?)", rowId, message, step, start, by, time, text);
     store.run("INSERT INTO words (rowid, parts, wholes) VALUES (CAST(? AS INTEGER), ?, ?)", rowId, ...spacedOut(text));
   }
   removeFacts(store, id);
@@ -124,7 +126,7 @@ function removeFacts(store: Store, source: number): void {
 
 function storedPassages(store: Store, source: number): StoredPassage[] {
   return store.raw(
-    "SELECT id, message, text FROM passages WHERE id >= ? AND id < ?",
+    "SELECT id, message, step, text FROM passages WHERE id >= ? AND id < ?",
     firstId(source),
     firstId(source + 1),
   );

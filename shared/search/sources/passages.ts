@@ -1,7 +1,7 @@
 // Cuts messages into passages, and says how much each counts.
 import { markedPacket } from "../../schema/marker.ts";
 import type { PacketMessage } from "../../schema/packet.ts";
-import type { DelegatedCall, ToolAction } from "../../schema/session.ts";
+import type { ToolAction } from "../../schema/session.ts";
 import { head } from "../../text/clip.ts";
 import type { Passage, Voice } from "../source.ts";
 
@@ -17,7 +17,8 @@ const COMMAND_START = 500;
 /** A message of a packet, or of a timeline, which also knows what a call did. */
 export interface Spoken extends Pick<PacketMessage, "index" | "role" | "kind" | "timestamp" | "content" | "tool"> {
   action?: ToolAction["type"] | undefined;
-  delegated?: readonly DelegatedCall[] | undefined;
+  /** Of the subagents whose report it is. */
+  steps?: readonly Spoken[] | undefined;
 }
 
 /** `time` is for messages that come before any with a time of its own. */
@@ -33,7 +34,7 @@ export function passagesOf(messages: Iterable<Spoken>, time: number): Passage[] 
     if (ours && tool?.call_id) ourCalls.add(tool.call_id);
     if (ours === "search") for (const passage of prompt) passage.voice = "asking";
     if (ours || (tool && ourCalls.has(tool.call_id))) continue;
-    if (message.action === "subagent") for (const step of stepsOf(message, latest)) passages.push(step);
+    if (message.steps) for (const step of stepsOf(message, latest)) passages.push(step);
     const by = kind === "message" ? role : kind;
     const pieces = cut(content, {
       message: index,
@@ -49,27 +50,21 @@ export function passagesOf(messages: Iterable<Spoken>, time: number): Passage[] 
   return passages;
 }
 
-/** A subagent's commands and changes are in no message, so they stand with its report. */
-function stepsOf({ index, content, delegated = [] }: Spoken, time: number): Passage[] {
-  return delegated.flatMap(({ action, outcome }) => {
-    const text = stepText(action);
-    if (outcome.status === "not-run" || content.includes(text) || ourCall("", text)) return [];
-    const failed = outcome.status === "error";
-    const pieces = cut(text, { message: index, by: "subagent", role: "assistant", voice: "call", failed, time });
-    return pieces.map((piece) => ({ ...piece, start: 0 }));
-  });
-}
-
-function stepText(action: ToolAction): string {
-  if (action.type === "shell") return `$ ${action.command}`;
-  if (action.type === "edit") return `edit ${action.changes.map(({ path }) => path).join(", ")}`;
-  return action.type === "write" ? `write ${action.path}` : "";
+/** A subagent's steps are no messages, so they stand with its report. Its words count as that report does. */
+function stepsOf({ index, steps = [] }: Spoken, time: number): Passage[] {
+  return passagesOf(steps, time).map((passage) => ({
+    ...passage,
+    message: index,
+    step: passage.message,
+    by: "subagent",
+    voice: passage.voice === "speech" ? "summary" : passage.voice,
+  }));
 }
 
 /** Cuts at a line's end where it can. */
 export function cut(
   text: string,
-  { message, by, role, voice, failed, time }: Omit<Passage, "text" | "start">,
+  { message, by, role, voice, failed, time }: Omit<Passage, "text" | "start" | "step">,
 ): Passage[] {
   const pieces: Passage[] = [];
   for (let start = 0; start < text.length; ) {
@@ -77,7 +72,7 @@ export function cut(
     const isLast = start + most.length === text.length;
     const line = isLast ? most.length : lengthThrough("\n", most);
     const piece = most.slice(0, line ?? lengthThrough(" ", most));
-    pieces.push({ message, start, by, role, voice, failed, time, text: piece });
+    pieces.push({ message, step: 0, start, by, role, voice, failed, time, text: piece });
     const again = head(piece, piece.length - OVERLAP);
     start += line ?? lengthThrough(" ", again) ?? again.length;
   }

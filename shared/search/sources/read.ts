@@ -86,8 +86,9 @@ async function sessionContent(reading: Reading): Promise<Content> {
 function* spokenIn(timeline: FinishedTimeline): Generator<Spoken, void> {
   for (const stored of timeline.stored()) {
     const { index, role, kind, timestamp, content, tool } = messageIn(stored);
-    const { action, delegated } = timeline.messages[index - 1]?.tool ?? {};
-    yield { index, role, kind, timestamp, content, tool, action: action?.type, delegated };
+    const action = timeline.messages[index - 1]?.tool?.action?.type;
+    const steps = action === "subagent" ? timeline.steps(index) : undefined;
+    yield { index, role, kind, timestamp, content, tool, action, steps };
   }
 }
 

@@ -211,9 +211,10 @@ test("subagents' changes count in all three layouts, also where no report came, 
     "s1/subagents/agent-d.jsonl": jsonl(child("/app/d")),
     "s1/subagents/agent-acompact-1.jsonl": jsonl(child("/app/never")),
   });
-  const { delegated, lines } = await read(join(folder, "s1.jsonl"));
+  const { delegated, lines, events } = await read(join(folder, "s1.jsonl"));
   expect(delegated.map(({ path }) => path)).toEqual(["/app/a", "/app/b", "/app/c", "/app/d"]);
   expect(lines.join()).not.toContain("CHILD");
+  expect(events.flatMap(({ tool }) => tool?.delegated ?? []).map(({ said }) => said)).toEqual(Array(4).fill("CHILD"));
   expect((await read(join(folder, "agent-b.jsonl"))).lines[0]).toBe("assistant message: CHILD");
 });
 
