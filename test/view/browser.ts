@@ -19,7 +19,7 @@ export function launchBrowser({ dark = false } = {}) {
   const quiet = ["gpu", "quic", "background-networking", "component-update", "sync"].map((name) => `--disable-${name}`);
   return chromium.launch({
     executablePath: findProgram("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]),
-    args: ["--no-first-run", "--host-resolver-rules=MAP * ~NOTFOUND", ...quiet],
+    args: ["--no-first-run", "--host-resolver-rules=MAP * ^NOTFOUND", ...quiet],
   });
 }
 
