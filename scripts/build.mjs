@@ -11,9 +11,11 @@ process.chdir(root);
 rmSync("dist", { recursive: true, force: true });
 
 const SEARCH = "shared/search/operations.ts";
+const MCP_SERVER = "scripts/mcp/serve-stdio.ts";
 /** Opening fifty small chunks would cost these more than their work does. What they import on demand stays in chunks. */
 const ONE_FILE_EACH = [
   SEARCH,
+  MCP_SERVER,
   "extension/register.ts",
   "scripts/hook/run.ts",
   "scripts/hook/memory.ts",
@@ -62,7 +64,7 @@ const forNode = {
 const loadedLater = new Set();
 await build({
   ...forNode,
-  entryPoints: namedEntries(ONE_FILE_EACH.filter((entry) => entry !== SEARCH)),
+  entryPoints: namedEntries(ONE_FILE_EACH.filter((entry) => entry !== SEARCH && entry !== MCP_SERVER)),
   plugins: [lazyBuiltins, leaveOut((target) => loadedLater.add(target))],
 });
 
@@ -72,6 +74,14 @@ await build({
   ...forNode,
   entryPoints: namedEntries([SEARCH]),
   plugins: [lazyBuiltins, leaveOut((target) => !listing.test(target) && loadedLater.add(target))],
+});
+
+// Codex starts its first turn without a server that takes over a second, and the SDK alone is 150 files.
+await build({
+  ...forNode,
+  entryPoints: namedEntries([MCP_SERVER]),
+  external: forNode.external.filter((name) => !name.startsWith("@modelcontextprotocol")),
+  plugins: [lazyBuiltins, leaveOut((target) => loadedLater.add(target))],
 });
 
 // The rest is split at its dynamic imports, so that a command loads only its own code.

@@ -14,7 +14,8 @@ export interface CommandEntry {
 
 const packets = () => import("../../shared/packet/operations.ts");
 const sharing = () => import("../../shared/share/operations.ts");
-const servers = () => import("../mcp/serve.ts");
+const serveStdio = async () => (await import("../mcp/serve-stdio.ts")).serveStdioOperation;
+const serveHttp = async () => (await import("../mcp/serve-http.ts")).serveHttpOperation;
 const doctor = () => import("../doctor/doctor.ts");
 
 export const COMMANDS: readonly CommandEntry[] = [
@@ -76,8 +77,8 @@ export const COMMANDS: readonly CommandEntry[] = [
       "Install hooks, the MCP server and the skill in your agents",
       async () => (await import("./setup.ts")).setupOperation,
     ],
-    ["serve-stdio", "Serve MCP on standard input and output", async () => (await servers()).serveStdioOperation],
-    ["serve-http", "Serve MCP over HTTP, and receive packets", async () => (await servers()).serveHttpOperation],
+    ["serve-stdio", "Serve MCP on standard input and output", serveStdio],
+    ["serve-http", "Serve MCP over HTTP, and receive packets", serveHttp],
     ["hook", "Answer an agent's hook (JSON on standard input)", async () => (await import("./setup.ts")).hookOperation],
     ["doctor", "Check the stores, paths and wiring", async () => (await doctor()).doctorOperation],
   ]),
@@ -109,8 +110,8 @@ async function taskCommands(): Promise<CommandEntry[]> {
     ...everyday,
     ...rest.map((entry) => ({ ...entry, rare: true })),
     // With these, `handoff task` stands in for `mcp-agent-handoff` on any command line.
-    { name: "serve-stdio", load: async () => (await servers()).serveStdioOperation },
-    { name: "serve-http", load: async () => (await servers()).serveHttpOperation },
+    { name: "serve-stdio", load: serveStdio },
+    { name: "serve-http", load: serveHttp },
     { name: "doctor", load: async () => (await doctor()).taskDoctorOperation },
   ];
 }

@@ -3,7 +3,6 @@ import { type Choice, chooseSession, sessionSource, workspaceFor } from "../../s
 import { sessionLabel, sessionTable } from "../../shared/agents/discovery/table.ts";
 import { codeOf, HandoffError, INVALID_INPUT } from "../../shared/base/errors.ts";
 import { defineOperation } from "../../shared/base/operation.ts";
-import { exportSession } from "../../shared/export/export-session.ts";
 import { exportReport } from "../../shared/export/report.ts";
 import { offerAfterExport, printedOffer } from "../../shared/memory/filling/offer.ts";
 import { liveTaskSummary } from "../../shared/tasks/live-summary.ts";
@@ -34,6 +33,8 @@ export const exportOwnSession = defineOperation({
       );
     }
     const source = await sessionSource(choice.session);
+    // An agent waits for the server at each start, and exports in few sessions.
+    const { exportSession } = await import("../../shared/export/export-session.ts");
     const result = await exportSession({
       ...source,
       workspace: workspaceFor(choice, workspace),

@@ -1,14 +1,9 @@
-// `handoff serve-stdio` and `handoff serve-http`.
 import { resolve } from "node:path";
-import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import * as z from "zod";
-import { adoptRememberedPlaces } from "../../shared/base/environment.ts";
 import { defineOperation } from "../../shared/base/operation.ts";
-import { answerMark, MARK_CHECK_MS } from "../../shared/base/unkept.ts";
-import { repositoryHome } from "../../shared/base/workspace.ts";
 import { note, print } from "../cli/output.ts";
-import type { Service } from "./http.ts";
-import { serverFactory } from "./server.ts";
+import { MCP_BODY_LIMIT, MCP_PATH, type Service, serveHttp } from "./http.ts";
+import { receivingService } from "./receive.ts";
 import { defaultTokenFile, loadToken } from "./token.ts";
 import { ALL_GROUPS, toolsOf } from "./tools.ts";
 
@@ -18,19 +13,6 @@ const PORT = `expected a port from 0 to ${HIGHEST_PORT}`;
 const DEFAULT_QUOTA_MB = 1000;
 const BYTES_IN_A_MB = 1e6;
 const LOOPBACK = ["127.0.0.1", "localhost", "::1"];
-
-export const serveStdioOperation = defineOperation({
-  name: "handoff_serve_stdio",
-  description: "Serve MCP on standard input and output.",
-  class: "action",
-  input: z.object({ tools: z.string().default(ALL_GROUPS).describe("the groups of tools to serve") }),
-  run({ tools }, place) {
-    adoptRememberedPlaces();
-    serveStdio(serverFactory(toolsOf(tools), place), { onerror });
-    keepForSandbox(place.workspace);
-  },
-  cli: { name: "serve-stdio", fields: { tools: { flag: "--tools <groups>" } } },
-});
 
 export const serveHttpOperation = defineOperation({
   name: "handoff_serve_http",
@@ -61,9 +43,6 @@ export const serveHttpOperation = defineOperation({
       .describe("the disk space that received packets may take"),
   }),
   async run(flags, context) {
-    // An agent waits for `serve-stdio` to start, and that needs none of this.
-    const { MCP_BODY_LIMIT, MCP_PATH, serveHttp } = await import("./http.ts");
-    const { receivingService } = await import("./receive.ts");
     const service: Service = flags.receive
       ? await receivingService(context, flags.receiveQuota * BYTES_IN_A_MB)
       : { operations: [], routes: [], bodyLimit: MCP_BODY_LIMIT };
@@ -99,15 +78,3 @@ export const serveHttpOperation = defineOperation({
     },
   },
 });
-
-/** An agent starts its servers outside the sandbox of its commands, so we can keep what those could not. */
-function keepForSandbox(workspace: string): void {
-  if (repositoryHome(workspace) === workspace) return;
-  const keep = async (): Promise<void> => (await import("../cli/keep.ts")).keepStoredWork(workspace);
-  setInterval(() => answerMark(workspace, keep).catch(onerror), MARK_CHECK_MS).unref();
-}
-
-/** The message of a schema error is pages of JSON. */
-function onerror(error: Error): void {
-  note(`handoff: ${"issues" in error ? "Skipped a line that is not a JSON-RPC message." : error.message}`);
-}
