@@ -11,6 +11,8 @@ export default {
 check_for_update_on_startup = false
 analytics.enabled = false
 feedback.enabled = false
+# It would wait only a second for a server, and a scripted model calls a tool at once.
+mcp_optional_startup_grace_ms = 0
 # Its sandbox would leave an empty .git in the real /tmp, and leave the scratch home open.
 sandbox_workspace_write.exclude_slash_tmp = true
 
