@@ -8,6 +8,7 @@ import { agentNamed } from "../../shared/agents/list.ts";
 import { CLI } from "../support/cli.ts";
 import { git, writeFiles } from "../support/scratch.ts";
 import { addWorktree } from "../support/tasks.ts";
+import { AWAIT_START } from "./model/script.ts";
 import { latestPacket, typedIn } from "./support/packets.ts";
 import { agentsOfRun, realProject } from "./support/project.ts";
 
@@ -22,12 +23,13 @@ describe.each(WIRED)("%s", (name) => {
     await agent.ask(PROMPT);
     expect(await project.handoff(["setup", "--tasks"])).toMatchObject({ code: 0 });
     agent.model.play([
+      AWAIT_START,
       { mcp: ["set_handoff_state", { task_ref: "SHOP-1", objective: "Round the totals" }] },
       { mcp: ["get_handoff_state", { task_ref: "" }] },
     ]);
     await agent.ask(PROMPT);
 
-    const [before, after, created, read] = agent.turns();
+    const [before, after, , created, read] = agent.turns();
     const added = after.raw.length - before.raw.length;
     await context.annotate(`${added} characters added`);
     expect(added).toBeLessThanOrEqual(MOST_ADDED_CHARACTERS);
@@ -42,6 +44,7 @@ describe.each(WIRED)("%s", (name) => {
 test.each(agentsOfRun("claude", "codex"))("%s exports its own session, though another is newer", async (name) => {
   const project = realProject();
   const agent = await project.add(name, [
+    AWAIT_START,
     { run: `node ${CLI} export --out by-command` },
     () => {
       const other = { id: "other", cwd: project.cwd };

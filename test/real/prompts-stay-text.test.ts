@@ -11,6 +11,7 @@ import {
 } from "../support/expansions.ts";
 import { filesIn } from "../support/memory.ts";
 import { scratch } from "../support/scratch.ts";
+import { AWAIT_START } from "./model/script.ts";
 import { agentsOfRun, realProject } from "./support/project.ts";
 
 async function tempted(name, script) {
@@ -92,8 +93,7 @@ test.each(
   ),
 )("in %s, a tool's result stays text, and the server has the user's settings", async (name) => {
   const { project, agent, session, expectOnlyText } = await tempted(name, [
-    // Copilot first writes its session a moment after it starts, which only a scripted model is fast enough to see.
-    ...(name === "copilot" ? [{ run: "sleep 1" }] : []),
+    AWAIT_START,
     { mcp: ["handoff_resume", {}] },
     { mcp: ["handoff_export", { session: "latest", out: "own" }] },
   ]);

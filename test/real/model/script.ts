@@ -24,6 +24,9 @@ export interface Step {
   fillContext?: boolean;
 }
 
+/** Some agents write their session or connect a server a moment after they start. Only a scripted model is quicker. */
+export const AWAIT_START: Step = { run: "sleep 1" };
+
 /** What the model says once the script has run out. */
 export const LAST_WORDS = "Understood.";
 const USUAL_INPUT_TOKENS = 1_000;
