@@ -15,6 +15,7 @@ import { chosenBudget } from "../packet/briefing-text.ts";
 import { BRIEFING_FILE, JSON_FILE, MARKDOWN_FILE, newPacketId } from "../packet/layout.ts";
 import { previewOf } from "../packet/preview.ts";
 import { chosenFolder, type PublishedPacket, packetsFolder, publishPacket, revisePacket } from "../packet/publish.ts";
+import { subfolderOf } from "../packet/session-folder.ts";
 import type { PacketContent, PacketDraft } from "../packet/write.ts";
 import type { Redactor } from "../redact/redact.ts";
 import { userRedactor } from "../redact/user-redactor.ts";
@@ -60,7 +61,8 @@ export async function exportSession(options: ExportOptions): Promise<ExportResul
     // Not before the facts, which look at when files were last written.
     const gitignoreChanged = !rolling && (await ignorePackets(workspace, options.addGitignore));
     const branch = facts.git?.branch ?? timeline.session.branch;
-    const task = await taskOf(options, timeline, { workspace, agent: timeline.session.agent, branch });
+    const query = { workspace, agent: timeline.session.agent, branch, folder: subfolderOf(facts) };
+    const task = await taskOf(options, timeline, query);
     const pinned = redact(
       await pinnedForBriefing(workspace, (problem) => timeline.warn(problem.replace(/\.$/, ""))),
     ).text;

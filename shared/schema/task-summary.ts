@@ -16,4 +16,6 @@ export interface TaskQuery {
   workspace: string;
   agent: string;
   branch: string | null;
+  /** The subfolder that the session ran in, where the paths of its briefing start. */
+  folder?: string | null;
 }

@@ -4,6 +4,7 @@ import { save } from "../../shared/memory/edit.ts";
 import { list } from "../../shared/memory/recall.ts";
 import { handoff } from "../support/cli.ts";
 import { PI_LINES, piProject } from "../support/pi.ts";
+import { assistant, piRecords, readPacket, sessionFile, user } from "../support/pi-session.ts";
 import { repository } from "../support/scratch.ts";
 import { taskProject } from "../support/tasks.ts";
 
@@ -59,4 +60,16 @@ test("a finding's file is stored from the root, wherever it was typed", async ()
   await pi.command("/handoff-task finding low docs/a.md:3 Out of date");
   const { findings } = await ok.reviewFindings({ operation: "list" });
   expect(findings.map(({ file_path }) => file_path)).toEqual(["packages/api/src/a.ts", "packages/api/docs/a.md"]);
+});
+
+test("in the briefing of a subfolder's session, a finding's file starts there like every other path", async () => {
+  const { root, cwd } = monorepo();
+  const { ok } = await taskProject({}, root);
+  for (const file_path of ["packages/api/src/a.ts", "docs/a.md"]) {
+    await ok.reviewFindings({ operation: "record", severity: "high", file_path, description: "Wrong" });
+  }
+  const session = sessionFile(piRecords([user("Go on"), assistant("Done")], { cwd }));
+  const { stdout } = await handoff(["export", session], { cwd });
+  const { content } = readPacket(stdout.split("\n")[0]).briefing;
+  for (const path of ["src/a.ts", "../../docs/a.md"]) expect(content).toContain(`(high) ${path}: Wrong`);
 });

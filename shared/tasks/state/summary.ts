@@ -1,5 +1,6 @@
 // The task that goes into a session's briefing.
 
+import { isAbsolute, posix } from "node:path";
 import { AGENTS } from "../../agents/list.ts";
 import { variable } from "../../base/environment.ts";
 import type { TaskQuery, TaskSummary } from "../../schema/task-summary.ts";
@@ -35,7 +36,7 @@ export async function summarize(config: TaskConfig, query: TaskQuery): Promise<T
     const store = await openTasks(config);
     return store.read(() => {
       const task = matchingTask(store, query);
-      return task ? summaryOf(store, task) : null;
+      return task ? summaryOf(store, task, query.folder) : null;
     });
   } catch (error) {
     throw explainFault(error, config.database);
@@ -69,9 +70,18 @@ function tieScore(task: Task, claim: Claim | undefined, { workspace, branch, age
   return score;
 }
 
-export function summaryOf(store: Store, { task_ref: ref, objective, status }: Task): TaskSummary {
+/** A finding's path is stored from the root. With `folder`, it is given from there. */
+export function summaryOf(
+  store: Store,
+  { task_ref: ref, objective, status }: Task,
+  folder?: string | null,
+): TaskSummary {
   const { blockers_open, actions_pending, findings_open, decisions_recent } = SECTIONS;
   const item = (text: string): string => oneLine(text, ITEM_CHARACTERS);
+  const placeOf = (path: string, line: number | null): string => {
+    const file = folder && !isAbsolute(path) ? posix.relative(`/${folder}`, `/${path}`) || "." : path;
+    return line ? `${file}:${line}` : file;
+  };
   return {
     ref,
     objective,
@@ -81,9 +91,7 @@ export function summaryOf(store: Store, { task_ref: ref, objective, status }: Ta
     findings: findings_open
       .rows(store, ref, ITEMS)
       .map((row) =>
-        item(
-          `${row.finding_id} (${row.severity}) ${row.file_path}${row.line_start ? `:${row.line_start}` : ""}: ${row.description}`,
-        ),
+        item(`${row.finding_id} (${row.severity}) ${placeOf(row.file_path, row.line_start)}: ${row.description}`),
       ),
     decisions: decisions_recent
       .rows(store, ref, DECISIONS)
