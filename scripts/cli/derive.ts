@@ -29,7 +29,7 @@ interface Field extends FlagForm {
 export function deriveCommand(command: Command, operation: Operation, contextOf: () => OperationContext): void {
   const { description = operation.description, usage, afterHelp, argument, positionals = [] } = operation.cli ?? {};
   const fields = commandFields(operation);
-  const flags = fields.filter(({ name, flag }) => flag !== false && !positionals.includes(name));
+  const flags = fields.filter((field) => hasFlag(operation, field));
   const fieldOfAttribute = new Map<string, string>();
 
   for (const field of positionals.flatMap((wanted) => fields.filter(({ name }) => name === wanted))) {
@@ -71,7 +71,11 @@ async function runCommand(
 ): Promise<void> {
   const { cli } = operation;
   const json = given.json || (cli?.jsonWhenPiped && !process.stdout.isTTY);
-  const context = { ...given, json, note };
+  const nameOf = (name: string): string => {
+    const isFlag = commandFields(operation).some((field) => field.name === name && hasFlag(operation, field));
+    return isFlag && !json ? flagOf(operation, name) : name;
+  };
+  const context = { ...given, json, note, nameOf };
   await keepWhatLiesInWorktrees(context);
   const result = await operation.call(input, context);
   if (result === undefined) return;
@@ -103,6 +107,10 @@ function commandFields(operation: Operation): Field[] {
     const help = fieldHelp(operation, name, schema, required);
     return { ...operation.cli?.fields?.[name], name, schema, required, help };
   });
+}
+
+function hasFlag({ cli }: Operation, { name, flag }: Field): boolean {
+  return flag !== false && !cli?.positionals?.includes(name);
 }
 
 function argumentFor(operation: Operation, field: Field): Argument {
@@ -166,7 +174,7 @@ function parseBySchema(schema: FieldSchema, text: string, earlier: unknown): unk
   if (takesJson(schema)) return parseJsonFlag(text);
   const item = itemOf(schema);
   if (item) return [...(Array.isArray(earlier) ? earlier : []), parseBySchema(item, text, undefined)];
-  if (!isNumeric(schema)) return text;
+  if (!isNumeric(schema)) return schema.enum?.find((word) => word === text.toLowerCase()) ?? text;
   if (text.trim() !== "" && !Number.isNaN(Number(text))) return Number(text);
   throw new InvalidArgumentError(schema.type === "integer" ? "Expected a whole number." : "Expected a number.");
 }

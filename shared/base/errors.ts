@@ -79,16 +79,19 @@ export interface Schema<Value> {
 }
 
 /** Checks a caller's input, and names each field that is wrong. */
-export function parseInput<Value>(schema: Schema<Value>, input: unknown): Value {
+export function parseInput<Value>(schema: Schema<Value>, input: unknown, nameOf?: FieldNamer): Value {
   const result = schema.safeParse(input);
   if (result.success) return result.data;
-  throw new HandoffError(`Invalid input. ${describeIssues(result.error)}.`, INVALID_INPUT);
+  throw new HandoffError(`Invalid input. ${describeIssues(result.error, nameOf)}.`, INVALID_INPUT);
 }
 
-export function describeIssues(error: core.$ZodError): string {
+/** A field as its caller knows it. */
+export type FieldNamer = (field: string) => string;
+
+export function describeIssues(error: core.$ZodError, nameOf: FieldNamer = String): string {
   return error.issues
     .slice(0, ISSUES_SHOWN)
-    .map(({ path, message }) => `${path.length > 0 ? `${path.join(".")}: ` : ""}${plainly(message)}`)
+    .map(({ path, message }) => `${path.length > 0 ? `${nameOf(path.join("."))}: ` : ""}${plainly(message)}`)
     .join("; ");
 }
 

@@ -2,7 +2,7 @@
 import * as z from "zod/v4/core";
 import { isObject, type JsonObject, objectOf } from "../schema/json.ts";
 import { withoutBlanks } from "./blanks.ts";
-import { describeIssues, parseInput } from "./errors.ts";
+import { describeIssues, type FieldNamer, parseInput } from "./errors.ts";
 
 /** MCP clients cut a result at 40,000 characters or bytes, or a little later. */
 export const TOOL_RESULT_LIMIT = 39_000;
@@ -35,6 +35,8 @@ export interface OperationContext {
   json?: boolean;
   /** On the command line: whether the command's `argument` was given as one, and not by its flag. */
   byArgument?: boolean;
+  /** On the command line: a field's flag, for a refusal that a person reads. */
+  nameOf?: FieldNamer;
   /** Tells the caller of a problem that does not stop the operation. */
   note?(text: string): void;
   /** The calling session, where the host names it. In Pi, also the packet whose briefing it holds. */
@@ -185,7 +187,7 @@ async function checkAndRun<Input extends z.$ZodObject, Result>(
 ): Promise<Result> {
   const fields = isObject(input) ? normalized(declared, input, context) : input;
   try {
-    const known = parseInput({ safeParse: (value) => z.safeParse(declared.input, value) }, fields);
+    const known = parseInput({ safeParse: (value) => z.safeParse(declared.input, value) }, fields, context.nameOf);
     const ignored = Object.keys(objectOf(fields)).filter((field) => !Object.hasOwn(known, field));
     return await declared.run(known, { ...context, ignored });
   } catch (error) {

@@ -2,8 +2,10 @@ import { expect, test } from "vitest";
 import { envelopeText } from "../../shared/tasks/operation/envelope.ts";
 import { TASK_OPERATIONS } from "../../shared/tasks/operations.ts";
 import { stateText } from "../../shared/tasks/state/view.ts";
+import { CLI } from "../support/cli.ts";
 import { writeFiles } from "../support/scratch.ts";
 import { taskProject } from "../support/tasks.ts";
+import { HAS_TMUX, terminal } from "../support/terminal.ts";
 
 test("flags fill nested fields, lists and files, and a script gets the envelope without asking", async () => {
   const { cwd, cli, json } = await taskProject();
@@ -77,4 +79,26 @@ test("a command that one agent runs goes by its name, and one under two agents m
   const named = { ...claude, AGENT_HANDOFF_DEFAULT_AGENT: "reviewer" };
   await inShellOf(claude, "release");
   expect((await inShellOf(named, "claim")).claim.agent).toBe("reviewer");
+});
+
+test("one of a flag's listed words may be typed in any case", async () => {
+  const { json, ok } = await taskProject();
+  await json(
+    "review-findings",
+    "--operation",
+    "Record",
+    "--severity",
+    "HIGH",
+    "--file-path",
+    "a",
+    "--description",
+    "B",
+  );
+  expect((await ok.reviewFindings({ operation: "list" })).findings).toMatchObject([{ severity: "high" }]);
+});
+
+test.runIf(HAS_TMUX)("a refusal names the flag to a person, and the field to a program", async () => {
+  const { cwd, json } = await taskProject();
+  await terminal([process.execPath, CLI, "task", "event", "--decision", "x"], { cwd }).shows("--event-kind: expected");
+  expect((await json("event", "--decision", "x")).data.error).toContain(" event_kind: expected");
 });
