@@ -209,7 +209,8 @@ test.each([
   ["cat /tmp/b1.output", PROJECT_PASSED, false, "hidden"],
   ["tail -1 /tmp/b1.output", PROJECT_PASSED, true, "partial"],
   ["grep Passed! /tmp/b1.output", PROJECT_PASSED, true, "hidden"],
-  ["grep -E 'Passed!|Failed!' /tmp/b1.output", PROJECT_PASSED, true, "passed"],
+  ["grep -E 'Passed!|Failed!' /tmp/b1.output", PROJECT_PASSED, true, "partial"],
+  ["grep -E 'Passed!|Failed!|Aborted' /tmp/b1.output", PROJECT_PASSED, true, "passed"],
   ["grep -E 'error|Failed' /tmp/b1.output | head", "Failed!  - Failed:     1, Passed:     7", true, "failed"],
 ])("a log that %s shows as %j (after the end: %s) is %s", async (command, shown, hasEnded, expected) => {
   const started = "Command running in background with ID: b1. Output is being written to: /tmp/b1.output";
