@@ -68,7 +68,9 @@ export interface ToolOutcome {
 export interface DelegatedCall {
   action: ToolAction;
   outcome: ToolOutcome;
-  /** What a command printed. The timeline keeps it only for a command that may have run tests. */
+  /** The tool's name, where the action does not say what it is. */
+  name?: string;
+  /** What it showed. The timeline learns secrets from it, and keeps it only for a command that may have run tests. */
   output?: string;
   /** What the subagent said since its call before. The timeline keeps it only as a step. */
   said?: string | undefined;

@@ -11,7 +11,7 @@ import { cleanTool, fieldCleaner } from "./clean.ts";
 import { type LateFields, lateFields } from "./late-fields.ts";
 import { type HeldMessage, type MessageStore, openMessageStore, type StoreOptions } from "./message-store.ts";
 import { numberMessages } from "./numbering.ts";
-import { sourcesOfResult, trackSources } from "./sources.ts";
+import { sourcesOfDelegated, trackSources } from "./sources.ts";
 import { stepEvents } from "./steps.ts";
 import { cleanTimestamp } from "./timestamp.ts";
 import { collectWarnings } from "./warnings.ts";
@@ -61,9 +61,9 @@ export function startTimeline(options: StoreOptions & { withSteps?: boolean | un
     }
     if (event.tool?.action?.type === "subagent") subagentCalls.add(event.tool.callId);
     // What a subagent's calls printed is in no message, but its report may repeat it.
-    for (const { action, output } of event.tool?.delegated ?? []) {
-      const isStep = options.withSteps && action.type === "shell";
-      if (output && !isStep) byRules(output, sourcesOfResult({ name: "", action }));
+    for (const call of event.tool?.delegated ?? []) {
+      const isStep = options.withSteps && call.action.type === "shell";
+      if (call.output && !isStep) byRules(call.output, sourcesOfDelegated(call));
     }
     const byModel =
       kind === "tool-result"

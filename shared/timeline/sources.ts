@@ -2,7 +2,7 @@
 import { sourcesOfFile, sourcesOfOutput, sourcesOfTool } from "../redact/sources/calls.ts";
 import type { Source } from "../redact/sources/source.ts";
 import { answerTo } from "../redact/sources/speech.ts";
-import type { SessionEvent, ToolFields } from "../schema/session.ts";
+import type { DelegatedCall, SessionEvent, ToolFields } from "../schema/session.ts";
 
 const NONE: readonly Source[] = [];
 const SPEECH: readonly Source[] = ["speech"];
@@ -34,9 +34,17 @@ export function trackSources(): (event: SessionEvent) => readonly Source[] {
     prompted = PASSWORD_PROMPT.test(content.slice(-PROMPT_LENGTH));
     if (prompted) asked = "Password:";
     const sources = ofResults.get(tool.callId) ?? (tool.action ? sourcesOfResult(tool) : NONE);
-    // What a failed call printed is an error, and not the value.
-    return tool.outcome?.status === "error" ? sources.filter((source) => source !== "value") : sources;
+    return unlessFailed(sources, tool.outcome);
   };
+}
+
+export function sourcesOfDelegated({ name = "", action, outcome }: DelegatedCall): readonly Source[] {
+  return unlessFailed(sourcesOfResult({ name, action }), outcome);
+}
+
+/** What a failed call printed is an error, and not the value. */
+function unlessFailed(sources: readonly Source[], outcome: ToolFields["outcome"]): readonly Source[] {
+  return outcome?.status === "error" ? sources.filter((source) => source !== "value") : sources;
 }
 
 function sourcesOfCall({ name, action }: ToolFields): readonly Source[] {
@@ -55,7 +63,7 @@ function sourcesOfCall({ name, action }: ToolFields): readonly Source[] {
 }
 
 /** `call` is the text of the call. */
-export function sourcesOfResult({ name, action }: Pick<ToolFields, "name" | "action">, call = ""): readonly Source[] {
+function sourcesOfResult({ name, action }: Pick<ToolFields, "name" | "action">, call = ""): readonly Source[] {
   switch (action?.type) {
     case "shell":
       return sourcesOfOutput(action.command);

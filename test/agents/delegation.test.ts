@@ -14,3 +14,12 @@ test("A subagent's call keeps what was said since the one before, but not the re
   emitAll(sink, events.flat(), { sourceRole: "", timestamp: null, sourceId: null });
   expect(calls.map(({ said }) => said)).toEqual(["I will look.\n\nIt leaks.", undefined, "Again."]);
 });
+
+test("Of what a subagent read, only a file that may hold a secret is kept", () => {
+  const { calls, sink } = callCollector();
+  const reads = ["a.ts", ".env"].map((path) =>
+    resultEvent("read", null, `in ${path}`, ended("ok"), { type: "read", path }),
+  );
+  emitAll(sink, reads, { sourceRole: "", timestamp: null, sourceId: null });
+  expect(calls.map(({ output }) => output)).toEqual(["in .env"]);
+});

@@ -2,7 +2,7 @@
 import { basename, dirname, join } from "node:path";
 import { integerOf, type JsonObject, objectOf, objectsOf, stringOf } from "../../schema/json.ts";
 import type { DelegatedCall, ToolAction } from "../../schema/session.ts";
-import { leavesATrace, type TimedCall, takeUntil, wordsBetweenCalls } from "../reading/delegation.ts";
+import { keptOf, type TimedCall, takeUntil, wordsBetweenCalls } from "../reading/delegation.ts";
 import { sideRecords } from "../reading/records.ts";
 import { isPlainId, namesIn, sideText } from "../reading/side-files.ts";
 import { textOf } from "./content.ts";
@@ -31,7 +31,7 @@ export interface Subagents {
 
 export function trackSubagents(file: string | null, home: () => string | null): Subagents {
   const folder = file && join(dirname(file), basename(file, ".jsonl"), "subagents");
-  const open = new Map<unknown, ToolAction>();
+  const open = new Map<unknown, { name: string; action: ToolAction }>();
   const inline: TimedCall[] = [];
   const byAgent = new Map<string, TimedCall[]>();
   const words = wordsBetweenCalls();
@@ -42,16 +42,17 @@ export function trackSubagents(file: string | null, home: () => string | null): 
     for (const block of objectsOf(content)) {
       if (block.type === "text") words.hear(record.type, stringOf(block.text) ?? "");
       if (block.type === "tool_use") {
-        open.set(block.id, actionOf(stringOf(block.name) ?? "", objectOf(block.input), record.cwd, home()));
+        const name = stringOf(block.name) ?? "";
+        open.set(block.id, { name, action: actionOf(name, objectOf(block.input), record.cwd, home()) });
       }
-      const action = block.type === "tool_result" && open.get(block.tool_use_id);
-      if (!action) continue;
+      const call = block.type === "tool_result" && open.get(block.tool_use_id);
+      if (!call) continue;
       open.delete(block.tool_use_id);
-      if (!leavesATrace(action)) continue;
       const text = textOf(block.content);
-      const outcome = outcomeOf(action, block.is_error === true, text, record);
-      const output = action.type === "shell" ? text : undefined;
-      calls.push({ action, outcome, output, callId: null, time: stringOf(record.timestamp) ?? "", ...words.take() });
+      const kept = keptOf(call.name, call.action, text);
+      if (!kept) continue;
+      const outcome = outcomeOf(call.action, block.is_error === true, text, record);
+      calls.push({ ...kept, outcome, callId: null, time: stringOf(record.timestamp) ?? "", ...words.take() });
     }
   };
 

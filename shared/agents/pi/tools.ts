@@ -82,6 +82,7 @@ function callsOfChild(messages: readonly JsonObject[]): DelegatedCall[] {
     const name = stringOf(call.name) ?? "";
     const output = stringOf(objectsOf(message.content).at(-1)?.text) ?? "";
     return {
+      name,
       action: actionOf(name, objectOf(call.arguments)),
       outcome: outcomeOf(name, message.isError === true, output),
       output,

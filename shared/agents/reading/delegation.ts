@@ -1,5 +1,6 @@
 // A subagent's calls count among the session's work, though only its task and its report become messages.
 
+import { sourcesOfFile, sourcesOfTool } from "../../redact/sources/calls.ts";
 import { type JsonObject, stringOf } from "../../schema/json.ts";
 import type { DelegatedCall, SessionEvent, ToolAction, ToolFields } from "../../schema/session.ts";
 import { ended } from "./actions.ts";
@@ -24,7 +25,7 @@ export function callsIn(records: Iterable<JsonObject>, open: OpenReader): TimedC
 /** A sink for a subagent's events, which adds each of its commands and changes to `calls`. */
 export function callCollector(): { calls: TimedCall[]; sink: SessionSink } {
   const calls: TimedCall[] = [];
-  const openActions = new Map<string | null, ToolAction>();
+  const openCalls = new Map<string | null, ToolFields>();
   const latestRuns = new Map<string, TimedCall>();
   const words = wordsBetweenCalls();
 
@@ -44,12 +45,15 @@ export function callCollector(): { calls: TimedCall[]; sink: SessionSink } {
     const { callId, outcome, delegated = [] } = tool;
     const time = stringOf(timestamp) ?? "";
     for (const call of delegated) calls.push({ ...call, time, callId: null });
-    const action = tool.action ?? openActions.get(callId);
+    const { name, action } = tool.action ? tool : (openCalls.get(callId) ?? tool);
     if (!action) return;
-    if (!outcome) openActions.set(callId, action);
+    if (!outcome) openCalls.set(callId, tool);
     else if (action.type === "shell")
       addRun(action.command, { action, outcome, output: content, time, callId }, tool.sequel);
-    else if (leavesATrace(action)) calls.push({ action, outcome, time, callId, ...words.take() });
+    else {
+      const kept = keptOf(name, action, content);
+      if (kept) calls.push({ ...kept, outcome, time, callId, ...words.take() });
+    }
   };
 
   return { calls, sink: eventSink(collect) };
@@ -65,6 +69,14 @@ export function wordsBetweenCalls(): { hear(role: unknown, text: string): void; 
     },
     take: () => (heard.length > 0 ? { said: heard.splice(0).join("\n\n") } : {}),
   };
+}
+
+/** What counts of a subagent's call. A secret that it saw must be known, as its report may repeat it. */
+export function keptOf(name: string, action: ToolAction, output: string): Omit<DelegatedCall, "outcome"> | null {
+  if (action.type === "shell") return { action, output };
+  if (action.type === "read") return sourcesOfFile(action.path).length > 0 ? { action, output } : null;
+  if (action.type === "other" && sourcesOfTool(name).length > 0) return { action, name, output };
+  return leavesATrace(action) ? { action } : null;
 }
 
 export function leavesATrace({ type }: ToolAction): boolean {
@@ -83,7 +95,7 @@ export function takeUntil(calls: TimedCall[], timestamp: unknown): TimedCall[] {
 
 export function stepText(action: ToolAction): string {
   if (action.type === "edit") return `edit ${action.changes.map(({ path }) => path).join(", ")}`;
-  if (action.type === "write") return `write ${action.path}`;
+  if (action.type === "write" || action.type === "read") return `${action.type} ${action.path}`;
   return action.type === "shell" ? `$ ${action.command}` : "another tool";
 }
 

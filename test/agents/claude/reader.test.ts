@@ -1,7 +1,9 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { exportSession } from "../../../shared/export/export-session.ts";
+import { randomText } from "../../redact/secrets/fakes.ts";
 import { read } from "../../support/agent-sessions.ts";
-import { exported, jsonl } from "../../support/pi-session.ts";
+import { exported, jsonl, readPacket } from "../../support/pi-session.ts";
 import { scratch } from "../../support/scratch.ts";
 
 const user = (content, fields) => ({ type: "user", message: { role: "user", content }, ...fields });
@@ -318,4 +320,19 @@ test("a plan in Claude Code's own folder is no change to the project", async () 
   );
   const { packet } = await exported(chain([user("go"), ...writes]));
   expect(packet.facts.files.map(({ path }) => path)).toEqual(["/home/u/notes/plans/b.md"]);
+});
+
+test.each([
+  ["Read", { file_path: "/app/.env" }, (value) => `     1\tDB_PASSWORD=${value}`],
+  ["mcp__vault__get_secret", { name: "db" }, (value) => value],
+])("a secret that a subagent's %s showed is redacted where its report repeats it", async (name, input, shown) => {
+  const value = randomText(7)(20);
+  const child = chain([tool(name, input, shown(value))], { isSidechain: true, timestamp: "2026-06-01T09:00:00.000Z" });
+  const report = tool("Agent", { prompt: "Look" }, `I got in with ${value}.`, { toolUseResult: { agentId: "a" } });
+  const folder = scratch({
+    "s1.jsonl": jsonl(chain([user("go"), report])),
+    "s1/subagents/agent-a.jsonl": jsonl(child),
+  });
+  const { jsonFile } = await exportSession({ file: join(folder, "s1.jsonl"), workspace: scratch() });
+  expect(readPacket(jsonFile).messages.at(-1).content).toMatch(/^I got in with \[REDACTED:[\w-]+\]\.$/);
 });
