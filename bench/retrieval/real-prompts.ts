@@ -5,7 +5,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { saveMemory } from "../../shared/index.ts";
-import { projectNotes } from "../../shared/memory/recall.ts";
+import { recall } from "../../shared/memory/recall.ts";
 import { SCRATCH, scratchFolder } from "../harness.ts";
 import forTuning from "./real-prompts.json" with { type: "json" };
 import keptAside from "./real-prompts-aside.json" with { type: "json" };
@@ -42,7 +42,7 @@ async function score({ sessions, memories }: Project, folder: string): Promise<v
   for (const prompt of await typedPrompts(sessions.map((name) => join(folder, name)))) {
     const key = sha256(prompt).toString("hex").slice(0, KEY_LENGTH);
     if (prompt.length > LONGEST_PROMPT) continue;
-    const notes = (await projectNotes(workspace, { prompt }, () => true)) ?? "";
+    const notes = (await recall(workspace, { prompt }, () => true))?.text ?? "";
     const given = memories.filter(({ text }) => notes.includes(text));
     const wanted = memories.filter(({ wantedBy }) => wantedBy.includes(key));
     const missed = wanted.filter((memory) => !given.includes(memory));

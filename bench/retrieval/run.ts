@@ -4,7 +4,7 @@ import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { queryMemory, saveMemory } from "../../shared/index.ts";
-import { projectNotes } from "../../shared/memory/recall.ts";
+import { recall } from "../../shared/memory/recall.ts";
 import { SCRATCH, scratchFolder } from "../harness.ts";
 import device from "./device-memories.json" with { type: "json" };
 import { plainBm25 } from "./plain-bm25.ts";
@@ -51,7 +51,8 @@ async function score(memories: readonly Labelled[], unrelated: readonly string[]
     const saved = await saveMemory({ text, force: true }, { workspace });
     ids.push("id" in saved ? saved.id : "existing_id" in saved ? saved.existing_id : "");
   }
-  const notesFor = (prompt: string): Promise<string | undefined> => projectNotes(workspace, { prompt }, () => true);
+  const notesFor = async (prompt: string): Promise<string | undefined> =>
+    (await recall(workspace, { prompt }, () => true))?.text;
   const plainBest = plainBm25(memories.map(({ text }) => text));
   const hits = { plain: 0, ours: 0, injected: 0 };
   const queries = memories.flatMap(({ prompts }, position) => prompts.map((text) => ({ text, id: ids[position] })));

@@ -93,11 +93,6 @@ export async function list(workspace: string, prefix?: string): Promise<MemoryLi
   return { memories, untrusted: memories.filter(({ trusted }) => !trusted).length, damaged: store.damaged };
 }
 
-/** The text of `recall` alone. */
-export async function projectNotes(workspace: string, occasion: Occasion, claim: Claim): Promise<string | undefined> {
-  return (await recall(workspace, occasion, claim))?.text;
-}
-
 /** What to inject, or undefined when there is nothing new to say. */
 export async function recall(workspace: string, occasion: Occasion, claim: Claim): Promise<Notes | undefined> {
   const settings = loadMemorySettings(workspace);

@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { trustMemories } from "../../shared/index.ts";
-import { projectNotes } from "../../shared/memory/recall.ts";
+import { recall } from "../../shared/memory/recall.ts";
 import { LOGIN, MIGRATIONS, memoryProject, PRICES } from "../support/memory.ts";
 
-const notesFor = (workspace, prompt) => projectNotes(workspace, { prompt }, () => true);
+const notesFor = async (workspace, prompt) => (await recall(workspace, { prompt }, () => true))?.text;
 
 describe.each([0, 2000])("among %i other memories", async (others) => {
   const { workspace, write, texts } = await memoryProject([MIGRATIONS, PRICES, LOGIN]);
@@ -213,5 +213,5 @@ test.each([
   ["Leave data.ts alone.", "../other/data.ts", false],
 ])("%s comes for the file %s: %s", async (text, file, comes) => {
   const { workspace } = await memoryProject([text]);
-  expect((await projectNotes(workspace, { files: [file] }, () => true)) !== undefined).toBe(comes);
+  expect((await recall(workspace, { files: [file] }, () => true)) !== undefined).toBe(comes);
 });
